@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from symbiosis_vision.errors import UserError
 
 MAX_TABLE_BYTES = 100_000_000
@@ -49,6 +47,8 @@ def read_table(
 
 
 def _read_text(path: Path) -> str:
+    from bs4 import UnicodeDammit  # A tenth of the start-up of a run that reads no table.
+
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise UserError(f"{path} is past the limit of {MAX_TABLE_BYTES:,} bytes for a table")

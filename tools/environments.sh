@@ -55,6 +55,8 @@ install_package() {
     keep=("numpy<2")
   fi
   (cd "$root" && install --editable ".${1:+[$1]}" ${keep[@]+"${keep[@]}"})
+  # pip leaves an editable package uncompiled, and Python may be set not to cache its own work.
+  "$environment/bin/python" -m compileall -q "$root/symbiosis_vision"
 }
 
 # need_package [EXTRA]

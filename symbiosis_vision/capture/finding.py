@@ -14,7 +14,7 @@ from symbiosis_vision.capture.pictures import (
     list_pictures,
     natural_order,
 )
-from symbiosis_vision.capture.video import VIDEO_SUFFIXES
+from symbiosis_vision.capture.source import VIDEO_SUFFIXES
 from symbiosis_vision.errors import UserError
 
 # GX010042 then GX020042; before the HERO6, GOPR0042 then GP010042.

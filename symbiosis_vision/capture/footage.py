@@ -6,7 +6,6 @@ from pathlib import Path
 from symbiosis_vision.capture.finding import Found, Kind, find_footage
 from symbiosis_vision.capture.image_folder import DEFAULT_FPS, ImageSequence
 from symbiosis_vision.capture.source import Footage
-from symbiosis_vision.capture.video import Video
 from symbiosis_vision.errors import UserError
 from symbiosis_vision.limits import MAX_FRAMES_A_SECOND
 
@@ -33,12 +32,14 @@ def open_footage(
 
 def open_found(found: Found, *, fps: float = DEFAULT_FPS, topics: Sequence[str] = ()) -> Footage:
     check_fps(fps)
+    # Imported late, since FFmpeg and the bag libraries cost a live camera's board time and memory.
     try:
         if found.kind is Kind.VIDEO:
+            from symbiosis_vision.capture.video import Video
+
             return Video(found.parts[0])
         if found.kind is Kind.PICTURES:
             return ImageSequence(found.path, found.parts[0], fps)
-        # Imported here, since the bag libraries cost time and memory that clips do not need.
         from symbiosis_vision.capture.bags.bag import Bag
 
         return Bag(found.path, found.parts, topics)

@@ -8,6 +8,10 @@ from pathlib import Path
 from symbiosis_vision.events import SonarPing
 from symbiosis_vision.frames import SECOND_NS, Frame
 
+VIDEO_SUFFIXES = frozenset(
+    {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".flv", ".wmv", ".asf", ".ogv", ".3gp"}
+    | {".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".mxf", ".dv", ".h264", ".h265", ".mjpeg"}
+)
 CLIP_CAMERA = "camera"
 EARLIEST_DATE_NS = 946_771_200 * SECOND_NS
 """2 January 2000. A clock that reads less was never set, or counts from a start."""

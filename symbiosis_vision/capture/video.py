@@ -14,14 +14,16 @@ from av.video.reformatter import VideoReformatter
 
 from symbiosis_vision.capture.numbering import BurstFrames
 from symbiosis_vision.capture.pictures import PictureError, check_size
-from symbiosis_vision.capture.source import CLIP_CAMERA, EARLIEST_DATE_NS, Footage, fingerprint
+from symbiosis_vision.capture.source import (
+    CLIP_CAMERA,
+    EARLIEST_DATE_NS,
+    VIDEO_SUFFIXES,
+    Footage,
+    fingerprint,
+)
 from symbiosis_vision.errors import UserError
 from symbiosis_vision.frames import SECOND_NS, Burst, BurstKind, Ending, Frame, Image
 
-VIDEO_SUFFIXES = frozenset(
-    {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".flv", ".wmv", ".asf", ".ogv", ".3gp"}
-    | {".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".mxf", ".dv", ".h264", ".h265", ".mjpeg"}
-)
 # FFmpeg would also draw a text file as a video, and follow a playlist to other files and hosts.
 _CONTAINERS = "mov,avi,matroska,flv,asf,ogg,mpegts,mpeg,mpegvideo,mxf,dv,h264,hevc,m4v,mjpeg,"
 _CONTAINERS += "jpeg_pipe,gif,nut,yuv4mpegpipe,ivf"

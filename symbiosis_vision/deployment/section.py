@@ -13,7 +13,11 @@ class Section(BaseModel):
     """Read-only settings. A field's docstring is its description as a ROS parameter."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,
     )
 
 

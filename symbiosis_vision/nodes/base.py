@@ -12,8 +12,8 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.parameter import Parameter
-from rclpy.publisher import Publisher
-from rclpy.subscription import Subscription
+from rclpy.publisher import Publisher, PublisherEventCallbacks
+from rclpy.subscription import Subscription, SubscriptionEventCallbacks
 from rclpy.timer import Timer
 
 from symbiosis_vision.errors import UserError
@@ -96,12 +96,17 @@ class PlatformNode(Node):
         return shutil.disk_usage(self.run.out).free // 1_000_000
 
     def advertise(self, topic: Topic) -> Publisher:
-        return self.create_publisher(topic.type, topic.name, topic.qos)
+        # Each default warning of a mismatched peer slows every wake-up; the peer warns anyway.
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        return self.create_publisher(topic.type, topic.name, topic.qos, event_callbacks=quiet)
 
     def subscribe(
         self, topic: Topic, callback: Callable[[Any], None], *, raw: bool = False
     ) -> Subscription:
-        return self.create_subscription(topic.type, topic.name, callback, topic.qos, raw=raw)
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return self.create_subscription(
+            topic.type, topic.name, callback, topic.qos, event_callbacks=quiet, raw=raw
+        )
 
     def every(self, seconds: float, callback: Callable[[], None]) -> Timer:
         """Time on the steady clock, which neither a clock step nor a paused bag disturbs."""

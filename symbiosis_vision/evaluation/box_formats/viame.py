@@ -5,7 +5,7 @@ import re
 from pathlib import Path, PureWindowsPath
 
 from symbiosis_vision.capture.pictures import PICTURE_SUFFIXES, list_pictures, natural_order
-from symbiosis_vision.capture.video import VIDEO_SUFFIXES
+from symbiosis_vision.capture.source import VIDEO_SUFFIXES
 from symbiosis_vision.errors import UserError
 from symbiosis_vision.evaluation.labelled import Box, LabelledFile
 

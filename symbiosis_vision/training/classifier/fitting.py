@@ -16,7 +16,7 @@ from tqdm import tqdm
 from symbiosis_vision.errors import UserError
 from symbiosis_vision.frames import Image
 from symbiosis_vision.results import Floats
-from symbiosis_vision.training.classifier.augmentation import Renderer, draw_views
+from symbiosis_vision.training.classifier.augmentation import draw_views
 from symbiosis_vision.training.classifier.recipe import Recipe
 from symbiosis_vision.training.classifier.sets import CropSet
 
@@ -36,7 +36,7 @@ class Progress:
     seconds: float = 0.0
     best_round: int = 0
     best_score: float = -1.0
-    """On validation, the mean over classes of the probability given to the true class."""
+    """On validation, the probability given to the true class, weighted as training draws."""
 
 
 def fit(
@@ -50,7 +50,7 @@ def fit(
 ) -> Progress:
     """Train, and leave the network with the weights that did best on validation."""
     side = network.input_shape[1]
-    lesson = Lesson(Renderer(training.pictures, side), network, teacher)
+    lesson = Lesson(network, teacher)
     optimizer = keras.optimizers.AdamW(recipe.learning_rate, recipe.weight_decay)
     optimizer.exclude_from_weight_decay(var_names=["bias", "beta", "gamma"])
     optimizer.build(network.trainable_variables)
@@ -61,7 +61,7 @@ def fit(
         progress, best = _restore(checkpoint, state)
         _logger.warning("resuming after step %d of %d", progress.steps, recipe.steps)
 
-    chances, held_out = training.chances(recipe.balance), validation.views(side)
+    chances, held_out = training.chances(recipe), validation.views(side)
     with tqdm(total=recipe.steps, initial=progress.steps, unit="step", desc="training") as bar:
         while (done := _share_done(progress, recipe)) < 1:
             started = time.monotonic()
@@ -71,11 +71,11 @@ def fit(
                 recipe.learning_rate * warm_up * math.cos(done * math.pi / 2) ** 2
             )
             random = np.random.default_rng([recipe.seed, progress.rounds])
-            chosen = random.choice(len(chances), steps * recipe.batch, p=chances)
-            views = draw_views(training, chosen, recipe, random)
-            lesson.fit(views, training.labels[chosen], recipe.batch, shuffle=False, verbose=0)
+            for chosen in random.choice(len(chances), (steps, recipe.batch), p=chances):
+                views = draw_views(training, chosen, side, recipe, random)
+                lesson.train_on_batch(views, training.labels[chosen])
 
-            score = validation.mean_true_probability(np.exp(predict(network, held_out)))
+            score = validation.mean_true_probability(np.exp(predict(network, held_out)), recipe)
             progress.rounds += 1
             progress.steps += steps
             progress.seconds += time.monotonic() - started
@@ -107,17 +107,15 @@ def _share_done(progress: Progress, recipe: Recipe) -> float:
 
 
 class Lesson(keras.Model):
-    def __init__(
-        self, renderer: Renderer, network: keras.Model, teacher: keras.Model | None
-    ) -> None:
+    def __init__(self, network: keras.Model, teacher: keras.Model | None) -> None:
         super().__init__()
         if teacher is not None:
             teacher.trainable = False
-        self._renderer, self._network, self._teacher = renderer, network, teacher
+        self._network, self._teacher = network, teacher
         self.built = True
 
     def call(self, views: Any, training: bool = False) -> Any:
-        pictures = ops.stop_gradient(self._renderer(views))
+        pictures = ops.cast(views, "float32")
         answers = [self._network(pictures, training=training)]
         if self._teacher is not None:
             answers.append(ops.stop_gradient(self._teacher(pictures, training=False)))

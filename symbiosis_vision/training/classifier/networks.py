@@ -13,6 +13,7 @@ from keras import layers, ops
 from symbiosis_vision.errors import UserError
 from symbiosis_vision.labels import NOT_FISH, OTHER
 from symbiosis_vision.training.classifier import baselines
+from symbiosis_vision.training.normalisation import BatchNormalization
 
 SEPARABLE = "separable"
 SEPARABLE_SIDE = 48
@@ -136,7 +137,7 @@ def _from_notation(name: str, pictures: Any) -> Any:
 
 def _separable(pictures: Any) -> Any:
     def normalised(convolution: layers.Layer, x: Any) -> Any:
-        return layers.BatchNormalization(momentum=0.95)(convolution(x))
+        return BatchNormalization(momentum=0.95)(convolution(x))
 
     def separable(x: Any, filters: int, strides: int) -> Any:
         x = layers.DepthwiseConv2D(3, strides, "same", use_bias=False)(x)

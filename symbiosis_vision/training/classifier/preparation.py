@@ -46,6 +46,8 @@ def prepare(crops: Sequence[LabelledCrop], recipe: Recipe) -> Prepared:
 
     training = read.select(split == TRAIN).without_near_duplicates(recipe.max_correlation)
     classes = _classes(training.crops, recipe.species)
+    if unknown := sorted(set(recipe.emphasis) - set(classes)):
+        raise UserError(f"emphasis names {unknown[0]!r}, which is not one of {', '.join(classes)}")
     validation = read.select(
         (split == VALIDATION) & np.isin([c.label for c in read.crops], classes)
     )

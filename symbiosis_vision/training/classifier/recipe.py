@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -33,6 +33,8 @@ class Recipe(Section):
     """Longer tracks are thinned to fit. Each crop takes 50 kB of memory, twice over."""
     balance: float = Field(default=1.0, ge=0, le=1)
     """At 1 every class is drawn equally often; at 0, as often as it was filmed."""
+    emphasis: dict[str, Annotated[float, Field(ge=0.01, le=100)]] = Field(default_factory=dict)
+    """Classes to draw this many times as often, so that a doubtful crop more often goes to them."""
 
     box_jitter: bool = True
     """Vary the framing, from tight to loose, as a detector's boxes do."""

@@ -11,6 +11,7 @@ from symbiosis_vision.evaluation.classifier_crops import LabelledCrop, framed, r
 from symbiosis_vision.frames import Image
 from symbiosis_vision.perception.crops import MARGIN, MAX_CROP_SIDE, stack_crops
 from symbiosis_vision.results import Floats, Ids
+from symbiosis_vision.training.classifier.recipe import Recipe
 
 _THUMBNAIL_SIDE = 32
 _VALIDATION_MARGINS = (MARGIN, 0.0, None)
@@ -85,11 +86,12 @@ class CropSet:
                 wanted[number] = True
         return self.select(wanted)
 
-    def chances(self, balance: float) -> NDArray[np.float64]:
+    def chances(self, recipe: Recipe) -> NDArray[np.float64]:
         """Return how often to draw each crop. A long video counts by the root of its length."""
         lengths = Counter((crop.label, crop.video) for crop in self.crops)
         weights = np.array([lengths[crop.label, crop.video] ** -0.5 for crop in self.crops])
-        weights /= np.bincount(self.labels, weights)[self.labels] ** balance
+        weights /= np.bincount(self.labels, weights)[self.labels] ** recipe.balance
+        weights *= [recipe.emphasis.get(crop.label, 1.0) for crop in self.crops]
         return weights / weights.sum()
 
     def views(self, side: int) -> Image:
@@ -102,10 +104,10 @@ class CropSet:
             views.append(framed(picture, known, _VALIDATION_MARGINS[turn]))
         return stack_crops(views, side)
 
-    def mean_true_probability(self, probabilities: Floats) -> float:
+    def mean_true_probability(self, probabilities: Floats, recipe: Recipe) -> float:
         """Return a smooth kin of balanced accuracy, which a few crops can still tell apart."""
         true = probabilities[np.arange(len(self)), self.labels]
-        return float(np.average(true, weights=self.chances(1.0)))
+        return float(np.average(true, weights=self.chances(recipe)))
 
 
 def _places(crops: Sequence[LabelledCrop], classes: Sequence[str]) -> Ids:

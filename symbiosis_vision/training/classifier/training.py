@@ -58,7 +58,7 @@ def publish(
     """Calibrate and convert a trained network, and write its card."""
     validation = data.validation
     logs = predict(network, validation.views(network.input_shape[1]))
-    temperature = fit_temperature(logs, validation.labels, validation.chances(recipe.balance))
+    temperature = fit_temperature(logs, validation.labels, validation.chances(recipe))
     answers = Answers(validation.crops, data.classes, softmax(logs / temperature, axis=1))
     unsure_below = choose_unsure_below(answers)
     start = _starting_model(recipe)
