@@ -9,7 +9,7 @@
     <transport_descriptor>
       <transport_id>frames</transport_id>
       <type>SHM</type>
-      <segment_size>33554432</segment_size>
+      <segment_size>16777216</segment_size>
     </transport_descriptor>
   </transport_descriptors>
   <participant profile_name="camera" is_default_profile="true">

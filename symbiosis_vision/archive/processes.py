@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from symbiosis_vision.allocator import reuse_frame_memory
 from symbiosis_vision.archive.tasks import Done, Outputs, Task, run_in_worker, run_task
 
 
@@ -70,6 +71,7 @@ def _end(pipe: Connection, process: BaseProcess) -> None:
 
 
 def _work(task: Task, pipe: Connection) -> None:
+    reuse_frame_memory()
     with suppress(BrokenPipeError):
         for output in run_in_worker(task):
             pipe.send(output)

@@ -6,7 +6,6 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
-from symbiosis_vision.allocator import reuse_frame_memory
 from symbiosis_vision.capture.read_ahead import read_ahead
 from symbiosis_vision.capture.source import Footage
 from symbiosis_vision.deployment.schema import Deployment
@@ -48,7 +47,6 @@ Outputs = Generator[tuple[Task, Output], None, None]
 
 
 def run_task(task: Task) -> Generator[Output, None, None]:
-    reuse_frame_memory()
     try:
         yield from _replay_sonar(task)
         yield from _analyse_frames(task)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from symbiosis_vision.allocator import reuse_frame_memory
 from symbiosis_vision.cli.main import INTERRUPTED
 from symbiosis_vision.cli.options import deployment_options
 
@@ -37,6 +38,7 @@ def command(
 
     A second run skips the footage that is finished under the same models and settings.
     """
+    reuse_frame_memory()
     from symbiosis_vision.archive.analysis import analyse
     from symbiosis_vision.capture.image_folder import DEFAULT_FPS
     from symbiosis_vision.survey.summary_table import print_summary

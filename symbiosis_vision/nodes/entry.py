@@ -5,12 +5,15 @@ import signal
 import sys
 from pathlib import Path
 
+from symbiosis_vision.allocator import reuse_frame_memory
 from symbiosis_vision.errors import UserError
-from symbiosis_vision.nodes.host import host
 
 
 def main(argv: list[str]) -> int:
     """`board` takes a comma-separated list of nodes for each thread; the others are one node."""
+    reuse_frame_memory()
+    from symbiosis_vision.nodes.host import host
+
     logging.basicConfig(format="%(levelname)s: %(message)s")
     executable = Path(argv[0]).name
     own = argv[1 : argv.index("--ros-args") if "--ros-args" in argv else None]

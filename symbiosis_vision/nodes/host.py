@@ -12,7 +12,6 @@ import rclpy
 from rclpy.executors import ShutdownException, SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
-from symbiosis_vision.allocator import reuse_frame_memory
 from symbiosis_vision.errors import UserError
 from symbiosis_vision.nodes import topics
 from symbiosis_vision.nodes.base import PlatformNode
@@ -28,7 +27,6 @@ _PROFILE_VARIABLE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 def host(groups: Sequence[Group], *, run: Run | None, ros_arguments: Sequence[str]) -> bool:
     """Return whether the input ended by itself, rather than by a signal."""
-    reuse_frame_memory()
     lifetime = Lifetime()
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: lifetime.ending.set())

@@ -12,7 +12,7 @@ from vision_msgs.msg import Detection2DArray
 
 import symbiosis_vision.msg as msg
 
-FRAMES_IN_FLIGHT = 3
+FRAMES_IN_FLIGHT = 2
 """How many frames a camera sends ahead of the last one that its voter has spooled."""
 
 DELIVERIES_IN_FLIGHT = 64

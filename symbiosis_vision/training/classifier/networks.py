@@ -100,9 +100,9 @@ class Dehaze(layers.Layer):
         # Plane by plane, ONNX Runtime vectorises this; pixel by pixel it does not.
         planes = ops.transpose(pictures, (0, 3, 1, 2))
         colour = ops.mean(planes, axis=(2, 3), keepdims=True)
-        detail = planes - colour
-        deviation = ops.sqrt(ops.mean(detail * detail, axis=(1, 2, 3), keepdims=True))
-        dehazed = detail * (1 / (deviation + self.FLOOR)) + (colour / 127.5 - 1)
+        variances = ops.mean(planes * planes, axis=(2, 3), keepdims=True) - colour * colour
+        gain = 1 / (ops.sqrt(ops.relu(ops.mean(variances, axis=1, keepdims=True))) + self.FLOOR)
+        dehazed = planes * gain + (colour * (1 / 127.5 - gain) - 1)
         return ops.transpose(dehazed, (0, 2, 3, 1))
 
 
