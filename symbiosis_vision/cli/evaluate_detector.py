@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     default=0.4,
     help="The score at which precision, recall and false boxes are counted.",
 )
+@click.option("--in-video", is_flag=True, help="Use each video's backdrop, as `analyze` does.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 @deployment_options
 def command(
@@ -32,6 +33,7 @@ def command(
     videos: tuple[str, ...],
     not_fish: tuple[str, ...],
     threshold: float,
+    in_video: bool,
     as_json: bool,
     deployment: "Deployment",
 ) -> None:
@@ -41,7 +43,8 @@ def command(
     from symbiosis_vision.cli.figures import print_figures
     from symbiosis_vision.evaluation.box_formats import read_labels
     from symbiosis_vision.evaluation.detector import MIN_SCORE, score_detector
-    from symbiosis_vision.evaluation.labelled import load_pictures
+    from symbiosis_vision.evaluation.labelled import LabelledPicture, load_pictures
+    from symbiosis_vision.perception.boxes import Detections
     from symbiosis_vision.perception.detector import Detector
 
     detector = Detector(deployment.detector, deployment.inference)
@@ -52,14 +55,19 @@ def command(
         if not sets[str(path)]:
             among = f" among the videos {', '.join(videos)}" if videos else ""
             raise UserError(f"{path} has no labels in the split {split!r}{among}")
+    faintest = min(MIN_SCORE, threshold)
+
+    def detect(picture: LabelledPicture) -> Detections:
+        if picture.frame and in_video:
+            return detector.search(picture.frame, faintest)
+        return detector.detect(picture.image, faintest)
+
     scores = {}
     for name, files in sets.items():
         total = sum(len(file.frames) for file in files)
-        scores[name] = score_detector(
-            lambda picture: detector.detect(picture.image, min(MIN_SCORE, threshold)),
-            tqdm(load_pictures(files), name, total, unit="picture", disable=None),
-            threshold,
-        )
+        pictures = load_pictures(files, detector.pass_over)
+        shown = tqdm(pictures, name, total, unit="picture", disable=None)
+        scores[name] = score_detector(detect, shown, threshold)
     if as_json:
         click.echo(json.dumps(scores, indent=2))
     else:

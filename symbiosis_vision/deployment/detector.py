@@ -12,6 +12,8 @@ class DetectorSettings(Section):
     """Fainter boxes are dropped, and no recount gets them back. Lowering it joins strangers."""
     scale: float = Field(default=1.0, ge=0.25, le=4)
     """Of the model's own input size. Raising it finds smaller fish, at its square in CPU time."""
+    use_backdrop: bool = True
+    """Raise the score of a box that stands out from the burst's backdrop, and lower a still one."""
     every_frame: bool = False
     """Run the network on still frames too."""
     still_threshold: int = Field(default=6, ge=0, le=255)

@@ -1,7 +1,7 @@
 """Pictures with the boxes of their fish, whatever format the labels came in."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -22,6 +22,8 @@ class LabelledPicture:
     """The video or site that it is from. One never lies on both sides of a split."""
     image: Image
     boxes: Floats
+    frame: Frame | None = None
+    """If it is from a video."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,11 +42,16 @@ class LabelledFile:
     in_fractions: bool = False
 
 
-def load_pictures(files: Iterable[LabelledFile]) -> Iterator[LabelledPicture]:
-    """Yield each labelled frame. A NaN, inverted or empty box is dropped, with one warning."""
+def load_pictures(
+    files: Iterable[LabelledFile], pass_over: Callable[[Frame], None] = lambda _: None
+) -> Iterator[LabelledPicture]:
+    """Yield each labelled frame. A NaN, inverted or empty box is dropped, with one warning.
+
+    `pass_over` gets a video's other frames, in their turn.
+    """
     dropped, first = 0, None
     for file in files:
-        for image, listed in _frames_of(file):
+        for image, listed, frame in _frames_of(file, pass_over):
             height, width = image.shape[:2]
             if file.size and file.size != (width, height):
                 raise UserError(
@@ -55,7 +62,7 @@ def load_pictures(files: Iterable[LabelledFile]) -> Iterator[LabelledPicture]:
             boxes, sound = clip_boxes(np.array(listed).reshape(-1, 4) * scale, width, height)
             if not sound.all():
                 dropped, first = dropped + int((~sound).sum()), first or file.path
-            yield LabelledPicture(file.video, image, boxes[sound])
+            yield LabelledPicture(file.video, image, boxes[sound], frame)
     if dropped:
         logging.warning(
             "left out %d boxes that are NaN, inverted, empty or outside their picture, first in %s",
@@ -73,19 +80,23 @@ def label_number(file: LabelledFile, frame: Frame) -> int:
     return int(elapsed_ns * file.fps / SECOND_NS)
 
 
-def _frames_of(file: LabelledFile) -> Iterator[tuple[Image, list[Box]]]:
+def _frames_of(
+    file: LabelledFile, pass_over: Callable[[Frame], None]
+) -> Iterator[tuple[Image, list[Box], Frame | None]]:
     from symbiosis_vision.capture.footage import open_footage
     from symbiosis_vision.capture.pictures import read_picture
 
     if not file.is_video:
-        yield read_picture(file.path), file.frames[0]
+        yield read_picture(file.path), file.frames[0], None
         return
     waiting = dict(file.frames)
     for frame in open_footage(file.path).frames():
         if not waiting:
             return
         if frame.image is not None and (number := label_number(file, frame)) in waiting:
-            yield frame.image, waiting.pop(number)
+            yield frame.image, waiting.pop(number), frame
+        else:
+            pass_over(frame)
     if waiting:
         logging.warning(
             "%s lacks %d labelled frames, from %d", file.path, len(waiting), min(waiting)

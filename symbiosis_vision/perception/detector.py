@@ -12,6 +12,7 @@ from symbiosis_vision.deployment.inference import InferenceSettings
 from symbiosis_vision.deployment.rings import Region
 from symbiosis_vision.frames import Frame, FrameInfo, Image
 from symbiosis_vision.perception.anchors import input_size
+from symbiosis_vision.perception.backdrop import MOST_GAINED, Backdrop, with_odds_added
 from symbiosis_vision.perception.boxes import Detections, outside_regions
 from symbiosis_vision.perception.crops import cut_crops, shrink
 from symbiosis_vision.perception.model_folder import find_model
@@ -48,11 +49,21 @@ class Detector:
         kept = outside_regions(boxes, self._ignore, image.shape[1], image.shape[0])
         return boxes[kept], scores[kept]
 
+    def search(self, frame: Frame, min_score: float) -> Detections:
+        """Return the boxes of a burst's next frame, as `process` would score them."""
+        assert frame.image is not None
+        self._follow(frame.info)
+        return self._search(frame.image, _thumbnail(frame.image), min_score)
+
+    def pass_over(self, frame: Frame) -> None:
+        """Learn the backdrop from a frame whose boxes nobody needs."""
+        self._follow(frame.info)
+        if frame.image is not None:
+            self._backdrop.learn(_thumbnail(frame.image))
+
     def process(self, frame: Frame) -> FrameResult:
         info, image = frame.info, frame.image
-        previous, self._previous = self._previous, info
-        if previous and (info.burst.key != previous.burst.key or info.number <= previous.number):
-            self._start_burst()
+        self._follow(info)
         result = FrameResult(info=info, analysis={"detector": self.analysis})
         if image is None:
             return result
@@ -66,7 +77,7 @@ class Detector:
         if not self._settings.every_frame and self._gate.is_still(thumbnail, info.stamp_ns):
             return dataclasses.replace(result, skipped=True)
 
-        boxes, scores = self.detect(image)
+        boxes, scores = self._search(image, thumbnail, self._settings.min_score)
         self._gate.note_search(thumbnail, info.stamp_ns, found=len(boxes) > 0)
         if not len(boxes):
             return result
@@ -78,7 +89,24 @@ class Detector:
             preview=encode_preview(image),
         )
 
+    def _search(self, image: Image, thumbnail: Image, min_score: float) -> Detections:
+        if not self._settings.use_backdrop:
+            return self.detect(image, min_score)
+        faintest = with_odds_added(min_score, -MOST_GAINED).item()
+        boxes, scores = self.detect(image, faintest)
+        shares = np.divide(boxes, image.shape[1::-1] * 2, dtype=np.float32)
+        scores = with_odds_added(scores, self._backdrop.evidence(thumbnail, shares))
+        self._backdrop.learn(thumbnail)
+        kept = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= min_score)]
+        return boxes[kept], scores[kept]
+
+    def _follow(self, info: FrameInfo) -> None:
+        previous, self._previous = self._previous, info
+        if previous and (info.burst.key != previous.burst.key or info.number <= previous.number):
+            self._start_burst()
+
     def _start_burst(self) -> None:
+        self._backdrop = Backdrop()
         self._gate = StillnessGate(self._settings, self._ignore)
 
 

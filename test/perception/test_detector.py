@@ -134,6 +134,29 @@ def test_a_new_or_restarted_burst_is_searched_at_once(make):
     assert [detector.process(one).skipped for one in frames] == [False, True, False, True, False]
 
 
+@pytest.mark.parametrize(("use_backdrop", "found"), [(True, [0, 0, 1]), (False, [0, 0, 0])])
+def test_a_faint_fish_is_found_by_its_movement_within_a_burst(make, use_backdrop, found):
+    detector, faint = make(use_backdrop=use_backdrop), scene((5, 5), level=187)
+    frames = [frame(faint), frame(scene(), 0, burst=1), frame(faint, 1, burst=1)]
+    assert [len(detector.process(one).boxes) for one in frames] == found
+
+
+def test_a_clear_fish_is_kept_while_it_rests(make):
+    detector = make()
+    first, *_, last = (detector.process(frame(scene((5, 5)), number)) for number in range(20))
+    assert first.scores[0] > last.scores[0] > 0.8
+
+
+def test_frames_passed_over_teach_the_same_backdrop(make):
+    frames = [frame(scene((number, 5)), number) for number in range(6)]
+    running, scoring = make(), make()
+    expected = [running.process(one) for one in frames][-1].scores
+    for one in frames[:-1]:
+        scoring.pass_over(one)
+    np.testing.assert_array_equal(scoring.search(frames[-1], 0.4)[1], expected)
+    assert expected[0] > scoring.detect(frames[-1].image)[1][0]
+
+
 def test_a_preview_is_at_most_960_wide():
     jpeg = encode_preview(np.zeros((1080, 1920, 3), np.uint8))
     assert cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR).shape == (540, 960, 3)

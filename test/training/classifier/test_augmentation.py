@@ -1,10 +1,9 @@
 from pathlib import Path
 
-import keras
 import numpy as np
 
 from symbiosis_vision.evaluation.classifier_crops import LabelledCrop
-from symbiosis_vision.training.classifier.augmentation import Renderer, draw_views
+from symbiosis_vision.training.classifier.augmentation import draw_views
 from symbiosis_vision.training.classifier.recipe import Recipe
 from symbiosis_vision.training.classifier.sets import CropSet
 
@@ -15,11 +14,9 @@ def test_views_run_from_tight_to_loose_around_an_off_centre_fish():
     boxes = np.float32([[np.nan] * 4, [24, 64, 56, 96]]) / 128
     crops = (LabelledCrop(Path(), "a", "", ""),) * 2
     stored = CropSet(crops, np.zeros(2, int), pictures, np.ones(2, np.float32), boxes)
-    render = Renderer(pictures, 32)
 
     def rendered(**recipe):
-        views = draw_views(stored, np.ones(200, int), Recipe(**recipe), np.random.default_rng(0))
-        return keras.ops.convert_to_numpy(render(views))
+        return draw_views(stored, np.ones(200, int), 32, Recipe(**recipe), np.random.default_rng(0))
 
     clear = rendered(underwater=False)
     np.testing.assert_allclose(clear[:, 16, 16], [[0, 100, 200]] * 200, atol=0.1)
@@ -27,6 +24,6 @@ def test_views_run_from_tight_to_loose_around_an_off_centre_fish():
     assert filled.min() < 0.2 < 0.9 < filled.max()
     whole = rendered(underwater=False, box_jitter=False)
     np.testing.assert_allclose((whole[..., 2] > 100).mean(), 1 / 16, atol=0.005)
+    assert np.argwhere(whole[0, ..., 2] > 100)[[0, -1], 0].mean() > 16
     murky = rendered()
-    assert 0 <= murky.min() < murky.max() <= 255
     assert murky[:, 16, 16, 2].std() > 15

@@ -79,8 +79,17 @@ def test_classes_are_drawn_equally_often(tmp_path):
     write_crop_folder(tmp_path, {"a": COLOURS["red"]}, videos=8)
     write_crop_folder(tmp_path, {"b": COLOURS["blue"]}, videos=2)
     crops = CropSet.read(list_labelled_crops(tmp_path), ["a", "b"])
-    np.testing.assert_allclose(np.bincount(crops.labels, crops.chances(1)), [0.5, 0.5])
-    np.testing.assert_allclose(np.bincount(crops.labels, crops.chances(0)), [0.8, 0.2])
+    for recipe, shares in (
+        (Recipe(), [0.5, 0.5]),
+        (Recipe(balance=0), [0.8, 0.2]),
+        (Recipe(emphasis={"b": 3}), [0.25, 0.75]),
+    ):
+        np.testing.assert_allclose(np.bincount(crops.labels, crops.chances(recipe)), shares)
+
+
+def test_emphasis_on_a_misspelt_class_is_refused(tmp_path):
+    with pytest.raises(UserError, match="emphasis names 'rde'"):
+        prepare(list_labelled_crops(write_crop_folder(tmp_path)), Recipe(emphasis={"rde": 2}))
 
 
 def test_a_messy_folder_gives_the_classes_that_can_be_learnt(tmp_path, caplog):

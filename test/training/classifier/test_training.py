@@ -25,20 +25,20 @@ def test_a_killed_training_carries_on_and_writes_a_working_model(tmp_path, monke
     (tmp_path / "recipe.yaml").write_text("steps: 60\nbatch: 12\nrounds: 3\nunderwater: false\n")
     crops, out = write_crop_folder(tmp_path / "my crops"), tmp_path / "my model"
     command = ["train", "classifier", crops, "--out", out, "--recipe", tmp_path / "recipe.yaml"]
-    draw_views, rounds = fitting.draw_views, []
+    draw_views, drawn = fitting.draw_views, []
 
     def killed_in_the_second_round(*arguments):
-        rounds.append(draw_views(*arguments))
-        if len(rounds) == 2:
+        drawn.append(draw_views(*arguments))
+        if len(drawn) == 21:
             raise KeyboardInterrupt
-        return rounds[-1]
+        return drawn[-1]
 
     monkeypatch.setattr(fitting, "draw_views", killed_in_the_second_round)
     assert main(list(map(str, command))) == 130
     assert main(list(map(str, command))) == 0
     assert "resuming after step 20 of 60" in caplog.text
-    assert len(rounds) == 4
-    np.testing.assert_array_equal(rounds[1], rounds[2])
+    assert len(drawn) == 61
+    np.testing.assert_array_equal(drawn[20], drawn[21])
 
     assert {path.name for path in out.iterdir()} == {"card.json", "keras.weights.h5", "model.onnx"}
     card = json.loads((out / "card.json").read_text())
@@ -70,7 +70,7 @@ def test_a_student_follows_its_teacher_and_stops_when_validation_falls(tmp_path)
     progress = fitting.fit(student, data.training, data.validation, recipe, teacher=teacher)
     assert progress.rounds == progress.best_round + 2 < 50
     said = np.exp(fitting.predict(student, data.validation.views(180)))
-    assert data.validation.mean_true_probability(said) == pytest.approx(progress.best_score)
+    assert data.validation.mean_true_probability(said, recipe) == pytest.approx(progress.best_score)
     assert said[:, 2].mean() > 0.4
 
 
