@@ -20,9 +20,11 @@ species:
   - Pomacentrus moluccensis
   - Zebrasoma scopas
 start: none
-balance: 0.7
+balance: 0.45
+emphasis: {not fish: 1.6, Neoglyphidodon nigroris: 1.5, Dascyllus reticulatus: 1.3}
 max_crops_a_class: 8000
-learning_rate: 0.012
+batch: 128
+learning_rate: 0.01
 steps: 60000
 rounds: 60
 patience: 60
