@@ -35,8 +35,6 @@ class LabelledCrop:
     split: str = ""
     box: tuple[float, float, float, float] | None = None
     """The fish's left, top, right and bottom in the crop's pixels, if known."""
-    source: int = 0
-    """Which of a training's folders and records it is from."""
 
 
 def list_labelled_crops(folder: Path) -> list[LabelledCrop]:

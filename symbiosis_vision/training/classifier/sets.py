@@ -87,17 +87,10 @@ class CropSet:
         return self.select(wanted)
 
     def chances(self, recipe: Recipe) -> NDArray[np.float64]:
-        """Return how often to draw each crop.
-
-        Within a class, a video and a source each count by the root of their size. Otherwise the
-        look of the largest source would pass for the look of its species.
-        """
+        """Return how often to draw each crop. A long video counts by the root of its length."""
         lengths = Counter((crop.label, crop.video) for crop in self.crops)
         weights = np.array([lengths[crop.label, crop.video] ** -0.5 for crop in self.crops])
-        shares = np.bincount(self.labels, weights)[self.labels] ** (1 - recipe.balance)
-        groups = self.labels + (self.labels.max() + 1) * np.array([c.source for c in self.crops])
-        weights /= np.sqrt(np.bincount(groups, weights)[groups])
-        weights *= shares / np.bincount(self.labels, weights)[self.labels]
+        weights /= np.bincount(self.labels, weights)[self.labels] ** recipe.balance
         weights *= [recipe.emphasis.get(crop.label, 1.0) for crop in self.crops]
         return weights / weights.sum()
 

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from symbiosis_vision.errors import UserError
@@ -17,7 +16,7 @@ from symbiosis_vision.training.classifier.recipe import Recipe
 def gather(folders: Sequence[Path], recipe: Recipe) -> tuple[list[LabelledCrop], Recipe]:
     """List the crops of folders and records, and say in the recipe where they came from."""
     crops, credits, simulated = [], [], []
-    for source, folder in enumerate(folders):
+    for folder in folders:
         if (folder / DATABASE_FILE).is_file():
             with Record(folder) as record:
                 found, kind = _reviewed_crops(record), "reviewed crops in the record"
@@ -25,7 +24,7 @@ def gather(folders: Sequence[Path], recipe: Recipe) -> tuple[list[LabelledCrop],
         else:
             found, kind = list_labelled_crops(folder), "crops in the folder"
             simulated.append(recipe.simulated)
-        crops += [replace(crop, source=source) for crop in found]
+        crops += found
         credits.append(f"{len(found):,} {kind} {folder.resolve().name}")
     facts = {"trained_on": recipe.trained_on or tuple(credits), "simulated": all(simulated)}
     return crops, recipe.model_copy(update=facts)

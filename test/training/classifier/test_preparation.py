@@ -87,16 +87,6 @@ def test_classes_are_drawn_equally_often(tmp_path):
         np.testing.assert_allclose(np.bincount(crops.labels, crops.chances(recipe)), shares)
 
 
-def test_a_small_source_counts_by_the_root_of_its_size(tmp_path):
-    large = write_crop_folder(tmp_path / "large", {"a": COLOURS["red"]}, videos=9)
-    small = write_crop_folder(tmp_path / "small", {"a": COLOURS["red"]}, videos=1)
-    for crop in list(small.rglob("*.*")):
-        crop.rename(crop.with_name(f"far{crop.name}"))
-    crops = CropSet.read(gather([large, small], Recipe())[0], ["a"])
-    sources = [crop.source for crop in crops.crops]
-    np.testing.assert_allclose(np.bincount(sources, crops.chances(Recipe())), [0.75, 0.25])
-
-
 def test_emphasis_on_a_misspelt_class_is_refused(tmp_path):
     with pytest.raises(UserError, match="emphasis names 'rde'"):
         prepare(list_labelled_crops(write_crop_folder(tmp_path)), Recipe(emphasis={"rde": 2}))
