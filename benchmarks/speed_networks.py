@@ -9,8 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
-# With oneDNN, TensorFlow 2.22 can hang in the detector's convolutions here.
-os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+if len(os.sched_getaffinity(0)) == 1:
+    # There, TensorFlow 2.22 can hang in oneDNN's convolutions.
+    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 # OpenVINO reports its own import, unless it cannot import its telemetry package.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
