@@ -59,34 +59,34 @@ def baseline_classifier(crops: tuple[Image, ...]) -> Run:
 
 
 def our_classifier(crops: tuple[Image, ...]) -> Run:
-    classifier = Classifier(ClassifierSettings(model="reef"), _INFERENCE)
+    classifier = Classifier(ClassifierSettings(model="reef"), InferenceSettings())
     return lambda: classifier.classify(crops)
 
 
 def detector_runtimes(image: Image) -> dict[str, Run]:
     model = find_model("fish", "detector")
     batch = RetinaNet(model, _INFERENCE).fit(image)[None]
-    runs = _runtimes(model, weights.load_network(model), batch)
+    runs = _runtimes(model, weights.load_network(model), batch, THREADS)
     if (model.folder / FLOAT_FOLDER).is_dir():
         unquantised = find_model(model.folder / FLOAT_FOLDER, "detector")
-        runs["OpenVINO, float"] = _in_openvino(unquantised, batch)
+        runs["OpenVINO, float"] = _in_openvino(unquantised, batch, THREADS)
     return runs
 
 
 def classifier_runtimes(crops: tuple[Image, ...]) -> dict[str, Run]:
     model = find_model("reef", "classifier")
     network = networks.for_export(training.load_network(model), temperature=1.0)
-    return _runtimes(model, network, stack_crops(crops, network.input_shape[1]))
+    return _runtimes(model, network, stack_crops(crops, network.input_shape[1]), threads=1)
 
 
-def _runtimes(model: Model, network: keras.Model, batch: Image) -> dict[str, Run]:
-    session = open_session(model, _INFERENCE)
+def _runtimes(model: Model, network: keras.Model, batch: Image, threads: int) -> dict[str, Run]:
+    session = open_session(model, InferenceSettings(threads=threads))
     feed = {session.get_inputs()[0].name: batch}
     return {
         OURS: lambda: session.run(None, feed),
         "Keras, float": _in_keras(network, batch),
-        "LiteRT, float": _in_litert(network, batch),
-        "OpenVINO, the shipped file": _in_openvino(model, batch),
+        "LiteRT, float": _in_litert(network, batch, threads),
+        "OpenVINO, the shipped file": _in_openvino(model, batch, threads),
     }
 
 
@@ -100,11 +100,11 @@ def _in_keras(network: keras.Model, batch: Image) -> Run:
     return lambda: graph(tensor).numpy()
 
 
-def _in_litert(network: keras.Model, batch: Image) -> Run:
+def _in_litert(network: keras.Model, batch: Image, threads: int) -> Run:
     frozen = convert_variables_to_constants_v2(_graph(network, batch))
     with contextlib.redirect_stdout(io.StringIO()):
         converted = tf.lite.TFLiteConverter.from_concrete_functions([frozen]).convert()
-    interpreter = Interpreter(model_content=converted, num_threads=THREADS)
+    interpreter = Interpreter(model_content=converted, num_threads=threads)
     interpreter.allocate_tensors()
     given, made = interpreter.get_input_details()[0], interpreter.get_output_details()[0]
 
@@ -116,10 +116,10 @@ def _in_litert(network: keras.Model, batch: Image) -> Run:
     return run
 
 
-def _in_openvino(model: Model, batch: Image) -> Run:
+def _in_openvino(model: Model, batch: Image, threads: int) -> Run:
     core = openvino.Core()
     network = core.read_model(model.read_network())
     network.reshape(list(batch.shape))
-    options = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": THREADS}
+    options = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads}
     request = core.compile_model(network, "CPU", options).create_infer_request()
     return lambda: request.infer([batch])

@@ -6,6 +6,8 @@ The clips should be 1080p. It needs the `training` extra, `openvino` and `ai-edg
 """
 
 import argparse
+import contextlib
+import ctypes
 import os
 import shutil
 import statistics
@@ -34,6 +36,7 @@ for path in sys.argv[1:]:
         for frame in clip.decode(video=0):
             frame.to_ndarray(format="bgr24", threads=1)
 """
+_PR_SET_CHILD_SUBREAPER = 36
 _SETTLE_S = 0.1
 """Some runtimes' threads spin for a while after their turn."""
 
@@ -94,6 +97,10 @@ def count_frames(clips: list[Path]) -> int:
 
 def python(*arguments: object) -> None:
     subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    # The workers of `analyze` are orphans by now. Their CPU time counts once they are reaped.
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
 
 
 def decoding(clips: list[Path]) -> Contender:
@@ -180,6 +187,7 @@ def main() -> None:
     parser.add_argument("clips", type=Path, nargs="+")
     parser.add_argument("--rounds", type=int, default=3, help="turns of each whole command")
     arguments = parser.parse_args()
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
     print(f"{networks.THREADS} threads; {count_frames(arguments.clips)} frames")
     with tempfile.TemporaryDirectory() as folder:
         ratios = {

@@ -10,8 +10,8 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
-from symbiosis_vision.allocator import reuse_frame_memory
 from symbiosis_vision.archive.tasks import Done, Outputs, Task, run_in_worker, run_task
+from symbiosis_vision.tuning import tune_for_frames
 
 
 def run_here(tasks: Sequence[Task]) -> Outputs:
@@ -71,7 +71,7 @@ def _end(pipe: Connection, process: BaseProcess) -> None:
 
 
 def _work(task: Task, pipe: Connection) -> None:
-    reuse_frame_memory()
+    tune_for_frames()
     with suppress(BrokenPipeError):
         for output in run_in_worker(task):
             pipe.send(output)

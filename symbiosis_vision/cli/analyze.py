@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symbiosis_vision.allocator import reuse_frame_memory
 from symbiosis_vision.cli.main import INTERRUPTED
 from symbiosis_vision.cli.options import deployment_options
+from symbiosis_vision.tuning import tune_for_frames
 
 if TYPE_CHECKING:
     from symbiosis_vision.deployment.schema import Deployment
@@ -38,7 +38,7 @@ def command(
 
     A second run skips the footage that is finished under the same models and settings.
     """
-    reuse_frame_memory()
+    tune_for_frames()
     from symbiosis_vision.archive.analysis import analyse
     from symbiosis_vision.capture.image_folder import DEFAULT_FPS
     from symbiosis_vision.survey.summary_table import print_summary

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from symbiosis_vision.allocator import reuse_frame_memory
 from symbiosis_vision.cli.main import INTERRUPTED
 from symbiosis_vision.cli.options import override_options
 from symbiosis_vision.errors import UserError
+from symbiosis_vision.tuning import tune_for_frames
 
 
 @click.command("platform")
@@ -41,7 +41,7 @@ def command(
     overrides: dict[str, Any],
 ) -> int:
     """Run the ROS 2 node graph until its input or duration ends."""
-    reuse_frame_memory()
+    tune_for_frames()
     try:
         from symbiosis_vision.nodes import domain, graph, host, preflight
     except ImportError as error:

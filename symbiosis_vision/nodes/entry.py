@@ -5,13 +5,13 @@ import signal
 import sys
 from pathlib import Path
 
-from symbiosis_vision.allocator import reuse_frame_memory
 from symbiosis_vision.errors import UserError
+from symbiosis_vision.tuning import tune_for_frames
 
 
 def main(argv: list[str]) -> int:
     """`board` takes a comma-separated list of nodes for each thread; the others are one node."""
-    reuse_frame_memory()
+    tune_for_frames()
     from symbiosis_vision.nodes.host import host
 
     logging.basicConfig(format="%(levelname)s: %(message)s")

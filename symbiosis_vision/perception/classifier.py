@@ -65,7 +65,9 @@ class Classifier:
 
 class _Network:
     def __init__(self, model: Model, inference: InferenceSettings) -> None:
-        self._session = open_session(model, inference)
+        # On so small a network, waking a second thread costs more than it saves.
+        threads = {"threads": inference.threads or 1}
+        self._session = open_session(model, inference.model_copy(update=threads))
         crops, probabilities = self._session.get_inputs()[0], self._session.get_outputs()[0]
         if probabilities.shape[1:] != [len(model.card.classes)]:
             raise UserError(
