@@ -11,4 +11,4 @@ class InferenceSettings(Section):
     provider: Literal["cpu", "cuda", "tensorrt"] = "cpu"
     """ONNX Runtime's execution provider. One that is missing is an error."""
     threads: int = Field(default=0, ge=0, le=256)
-    """CPU threads for a network; 0 is one for each core."""
+    """CPU threads for a network; 0 is one a core for the detector, and one for a classifier."""
