@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -27,6 +28,10 @@ from symbiosis_vision.frames import SECOND_NS, Burst, BurstKind, Ending, Frame, 
 # FFmpeg would also draw a text file as a video, and follow a playlist to other files and hosts.
 _CONTAINERS = "mov,avi,matroska,flv,asf,ogg,mpegts,mpeg,mpegvideo,mxf,dv,h264,hevc,m4v,mjpeg,"
 _CONTAINERS += "jpeg_pipe,gif,nut,yuv4mpegpipe,ivf"
+# Before version 19, PyAV refuses a file whose tags are not UTF-8, unless it is told not to.
+_ANY_METADATA: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 _USUAL_RATE = Fraction(25)
 
 _log = logging.getLogger(__name__)
@@ -85,7 +90,7 @@ def _open(path: Path) -> InputContainer:
         return av.open(
             str(path.absolute()),
             container_options={"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"},
-            metadata_errors="replace",
+            **_ANY_METADATA,
         )
     except av.FFmpegError as error:
         if isinstance(error, PermissionError | FileNotFoundError):

@@ -77,8 +77,8 @@ class ApproachPredictor:
         paths = self._paths(targets)
         seen = self._seen(paths)
         in_view = np.asarray(seen.any(axis=0))  # target, path, instant
-        likely = in_view[..., :_DOUBTFUL_INSTANTS].any(axis=2).mean(axis=1)
-        likely = likely >= self._settings.min_probability
+        probability = in_view[..., :_DOUBTFUL_INSTANTS].any(axis=2).mean(axis=1)
+        likely = probability >= self._settings.min_probability
         if not likely.any():
             return None
         apart_m = np.linalg.norm(targets.position[:, None] - targets.position[likely], axis=2)

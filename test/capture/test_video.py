@@ -210,3 +210,14 @@ def test_oversize_frames_are_refused(tmp_path):
     path.write_bytes(b"YUV4MPEG2 W9000 H5000 F10:1 Ip A1:1 C420\nFRAME\n")
     with pytest.raises(UserError, match="9000x5000 is past the limit"):
         open_footage(path)
+
+
+def test_tags_that_are_not_utf_8_do_not_stop_a_clip(tmp_path):
+    path = tmp_path / "tagged.mkv"
+    with av.open(str(path), "w") as container:
+        container.metadata["title"] = "r#cif"
+        video = container.add_stream("ffv1", 10, width=32, height=32)
+        container.mux(video.encode(av.VideoFrame(32, 32, "yuv420p")))
+        container.mux(video.encode())
+    path.write_bytes(path.read_bytes().replace(b"r#cif", "récif".encode("latin-1")))
+    assert [frame.info.is_end for frame in open_footage(path).frames()] == [False, True]
