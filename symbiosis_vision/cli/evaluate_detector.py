@@ -65,7 +65,7 @@ def command(
     scores = {}
     for name, files in sets.items():
         total = sum(len(file.frames) for file in files)
-        pictures = load_pictures(files, detector.pass_over)
+        pictures = load_pictures(files, detector.pass_over) if in_video else load_pictures(files)
         shown = tqdm(pictures, name, total, unit="picture", disable=None)
         scores[name] = score_detector(detect, shown, threshold)
     if as_json:

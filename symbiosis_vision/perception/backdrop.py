@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from symbiosis_vision.frames import Image
+from symbiosis_vision.perception.crops import crop_windows
 from symbiosis_vision.results import Floats
 
 MOST_GAINED, MOST_LOST = 0.75, 0.7
@@ -42,10 +43,8 @@ class Backdrop:
             return np.zeros(len(shares), np.float32)
         difference = thumbnail - self._mean
         change = np.abs(difference - np.array(cv2.mean(difference)[:3], np.float32))
-        size = np.array(thumbnail.shape[1::-1])
-        starts = (shares[:, :2] * size).astype(int).clip(0, size - 1)
-        stops = np.ceil(shares[:, 2:] * size).astype(int).clip(starts + 1, size)
-        windows = [np.s_[y0:y1, x0:x1] for x0, y0, x1, y1 in np.hstack([starts, stops]).tolist()]
+        boxes = shares * np.array(thumbnail.shape[1::-1] * 2)
+        windows = [np.s_[y0:y1, x0:x1] for x0, y0, x1, y1 in crop_windows(thumbnail, boxes, 0)]
         changed = np.array([sum(cv2.mean(change[one])) / 3 for one in windows]) + _NOISE_LEVELS
         contrast = np.array([cv2.meanStdDev(thumbnail[one])[1].sum() / 3 for one in windows])
         overall = change.mean() + _NOISE_LEVELS
