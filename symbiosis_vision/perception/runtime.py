@@ -33,8 +33,8 @@ def open_session(model: Model, inference: InferenceSettings) -> Session:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = inference.threads or len(os.sched_getaffinity(0))
     options.log_severity_level = _ERRORS_ONLY
-    # Planning one block for a whole run takes 10 MB more, and is no faster.
-    options.enable_mem_pattern = False
+    # Planning one block for a whole run would cost the detector 10 MB, and gain it no speed.
+    options.enable_mem_pattern = model.card.task == "classifier"
     # A thread that spins between frames drains the battery.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     network = model.read_network()

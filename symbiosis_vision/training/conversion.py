@@ -9,11 +9,11 @@ import keras
 import onnx
 
 from symbiosis_vision.perception.model_folder import CARD_FILE, NETWORK_FILE, Model, ModelCard
+from symbiosis_vision.training.graph_writer import OPSET
 
 WEIGHTS_FILE = "keras.weights.h5"
 """What further training starts from."""
 
-_OPSET = 17
 
 
 def to_onnx(network: keras.Model, output_names: Sequence[str] = ()) -> bytes:
@@ -28,7 +28,7 @@ def to_onnx(network: keras.Model, output_names: Sequence[str] = ()) -> bytes:
         outputs = network(inputs[0] if len(inputs) == 1 else list(inputs), training=False)
         return keras.tree.flatten(outputs)
 
-    converted, _ = tf2onnx.convert.from_function(infer, signature, opset=_OPSET)
+    converted, _ = tf2onnx.convert.from_function(infer, signature, opset=OPSET)
     _rename_outputs(converted.graph, output_names)
     converted.graph.doc_string = ""
     onnx.checker.check_model(converted)

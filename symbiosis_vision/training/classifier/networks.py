@@ -97,7 +97,7 @@ class Dehaze(layers.Layer):
     """Added to the deviation, so that the noise of blank water is not stretched into shapes."""
 
     def call(self, pictures: Any) -> Any:
-        # Plane by plane, ONNX Runtime vectorises this; pixel by pixel it does not.
+        # Plane by plane, runtimes vectorise this; pixel by pixel they do not.
         planes = ops.transpose(pictures, (0, 3, 1, 2))
         colour = ops.mean(planes, axis=(2, 3), keepdims=True)
         variances = ops.mean(planes * planes, axis=(2, 3), keepdims=True) - colour * colour

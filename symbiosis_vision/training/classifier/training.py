@@ -17,13 +17,13 @@ from symbiosis_vision.evaluation.classifier_scores import Answers, score
 from symbiosis_vision.perception.classifier import Classifier
 from symbiosis_vision.perception.model_folder import Model, find_model
 from symbiosis_vision.training.classifier.calibration import choose_unsure_below, fit_temperature
+from symbiosis_vision.training.classifier.export import to_onnx
 from symbiosis_vision.training.classifier.fitting import Progress, fit, predict
-from symbiosis_vision.training.classifier.networks import build_network, copy_learning, for_export
+from symbiosis_vision.training.classifier.networks import build_network, copy_learning
 from symbiosis_vision.training.classifier.preparation import Prepared
 from symbiosis_vision.training.classifier.recipe import Recipe
 from symbiosis_vision.training.conversion import (
     WEIGHTS_FILE,
-    to_onnx,
     write_card,
     write_model_folder,
 )
@@ -67,7 +67,7 @@ def publish(
     )
     model = write_model_folder(
         out,
-        to_onnx(for_export(network, temperature), ["probabilities"]),
+        to_onnx(network, temperature),
         network,
         name=out.resolve().name,
         task="classifier",

@@ -14,14 +14,13 @@ import keras
 import numpy as np
 import onnx
 from keras import layers
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, helper
 
 from symbiosis_vision.frames import Image
 from symbiosis_vision.perception.retinanet import INPUT_NAME, OUTPUT_NAME
 from symbiosis_vision.training.detector.network import Predictions, Standardise, Tensor
+from symbiosis_vision.training.graph_writer import GraphWriter, folded, origin
 
-_OPSET = 17
-_IR_VERSION = 8
 _FLOAT_NODES = ("conv1/", "standardise/", "class_output/", "box_output/", "predictions/", "pool/")
 """Int8 is slower on three channels, and would round the scores into ties."""
 
@@ -29,16 +28,9 @@ _FLOAT_NODES = ("conv1/", "standardise/", "class_output/", "box_output/", "predi
 def to_onnx(network: keras.Model, *, half_size: bool = True) -> bytes:
     """With `half_size`, kernels are stored in 16 bits. The arithmetic is in 32 either way."""
     graph = _Graph(half_size)
-    graph.nodes.append(helper.make_node("Identity", [graph.write(network.output)], [OUTPUT_NAME]))
     image = helper.make_tensor_value_info(INPUT_NAME, TensorProto.UINT8, [1, "height", "width", 3])
     output = helper.make_tensor_value_info(OUTPUT_NAME, TensorProto.FLOAT, [1, "anchors", 5])
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "retinanet", [image], [output], [*graph.constants.values()]),
-        opset_imports=[helper.make_opsetid("", _OPSET)],
-        ir_version=_IR_VERSION,
-    )
-    onnx.checker.check_model(model)
-    return model.SerializeToString()
+    return graph.finish("retinanet", image, graph.write(network.output), output)
 
 
 def to_int8(network: keras.Model, samples: Sequence[Image]) -> bytes:
@@ -75,99 +67,70 @@ def to_int8(network: keras.Model, samples: Sequence[Image]) -> bytes:
         return path.read_bytes()
 
 
-class _Graph:
+class _Graph(GraphWriter):
     def __init__(self, half_size: bool) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: dict[str, onnx.TensorProto] = {}
+        super().__init__()
         self._half_size = half_size
-        self._written: dict[int, str] = {}
-
-    def write(self, tensor: Tensor) -> str:
-        """Add the nodes that make a Keras tensor, and return its name in the graph."""
-        if id(tensor) not in self._written:
-            self._written[id(tensor)] = self._write_layer(*_origin(tensor))
-        return self._written[id(tensor)]
 
     def _write_layer(self, layer: layers.Layer, inputs: list[Tensor]) -> str:
         if isinstance(layer, Standardise):
             return self._standardise()
         if isinstance(layer, layers.BatchNormalization):
-            return self._convolve(*_origin(inputs[0]), norm=layer)
+            return self._convolve(*origin(inputs[0]), norm=layer)
         if isinstance(layer, layers.Conv2D):
             return self._convolve(layer, inputs)
         if isinstance(layer, layers.MaxPooling2D):
             # Pooling before the ReLU gives the same, and the ReLU has a quarter as much to do.
-            rectified = _origin(inputs[0])[1][0]
-            stem = self.write(_origin(rectified)[1][0])
-            pooled = self._add(
+            rectified = origin(inputs[0])[1][0]
+            stem = self.write(origin(rectified)[1][0])
+            pooled = self.add(
                 "pool", "MaxPool", stem, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4
             )
-            return self._add("pool", "Relu", pooled)
+            return self.add("pool", "Relu", pooled)
         names = [self.write(tensor) for tensor in inputs]
         if isinstance(layer, Predictions):
             return self._list_anchors(names)
         if isinstance(layer, layers.UpSampling2D):
-            scales = self._constant("doubling", np.array([1, 1, 2, 2], np.float32))
+            scales = self.constant("doubling", np.array([1, 1, 2, 2], np.float32))
             modes = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
-            return self._add("pyramid", "Resize", names[0], "", scales, **modes)
-        return self._add("body", {layers.ReLU: "Relu", layers.Add: "Add"}[type(layer)], *names)
+            return self.add("pyramid", "Resize", names[0], "", scales, **modes)
+        return self.add("body", {layers.ReLU: "Relu", layers.Add: "Add"}[type(layer)], *names)
 
     def _standardise(self) -> str:
         def add(operator: str, *inputs: str, **attributes: Any) -> str:
-            return self._add("standardise", operator, *inputs, **attributes)
+            return self.add("standardise", operator, *inputs, **attributes)
 
         image = add("Cast", add("Transpose", INPUT_NAME, perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)
         centred = add("Sub", image, add("GlobalAveragePool", image))
         variances = add("GlobalAveragePool", add("Mul", centred, centred))
         deviation = add("Sqrt", add("ReduceMean", variances))
-        floor = self._constant("floor", np.array(Standardise.FLOOR, np.float32))
+        floor = self.constant("floor", np.array(Standardise.FLOOR, np.float32))
         return add("Mul", centred, add("Reciprocal", add("Add", deviation, floor)))
 
     def _convolve(self, layer: layers.Conv2D, inputs: list[Tensor], norm: Any = None) -> str:
-        kernel = layer.kernel.numpy()
-        if norm is None:
-            bias = layer.bias.numpy()
-        else:
-            gamma, beta, mean, variance = norm.get_weights()
-            gain = gamma / np.sqrt(variance + norm.epsilon)
-            kernel, bias = kernel * gain, beta - mean * gain
+        kernel, bias = layer.get_weights() if norm is None else folded(layer, norm)
         kernel = kernel.transpose(3, 2, 0, 1).astype(np.float16 if self._half_size else np.float32)
-        weights = self._constant(f"{layer.name}.kernel", kernel)
+        weights = self.constant(f"{layer.name}.kernel", kernel)
         if self._half_size:
-            weights = self._add(layer.name, "Cast", weights, to=TensorProto.FLOAT)
-        before, its_inputs = _origin(inputs[0])
+            weights = self.add(layer.name, "Cast", weights, to=TensorProto.FLOAT)
+        before, its_inputs = origin(inputs[0])
         source = self.write(
             its_inputs[0] if isinstance(before, layers.ZeroPadding2D) else inputs[0]
         )
         # Each use of a shared head has its own bias, whose int8 scale follows that of its input.
-        biases = self._constant(f"{layer.name}.bias{len(self.nodes)}", bias.astype(np.float32))
+        biases = self.constant(f"{layer.name}.bias{len(self.nodes)}", bias.astype(np.float32))
         side = layer.kernel_size[0]
         shape = {"kernel_shape": [side] * 2, "strides": layer.strides, "pads": [side // 2] * 4}
-        output = self._add(layer.name, "Conv", source, weights, biases, **shape)
+        output = self.add(layer.name, "Conv", source, weights, biases, **shape)
         is_rectified = layer.activation is keras.activations.relu
-        return self._add(layer.name, "Relu", output) if is_rectified else output
+        return self.add(layer.name, "Relu", output) if is_rectified else output
 
     def _list_anchors(self, maps: list[str]) -> str:
-        shape = self._constant("by_anchor", np.array([1, 5, -1]))
+        shape = self.constant("by_anchor", np.array([1, 5, -1]))
         levels = [
-            self._add("predictions", "Concat", *maps[first : first + 2], axis=1)
+            self.add("predictions", "Concat", *maps[first : first + 2], axis=1)
             for first in range(0, len(maps), 2)
         ]
-        flat = [self._add("predictions", "Reshape", level, shape) for level in levels]
-        joined = self._add("predictions", "Concat", *flat, axis=2)
-        return self._add("predictions", "Transpose", joined, perm=[0, 2, 1])
-
-    def _constant(self, name: str, value: Any) -> str:
-        self.constants[name] = numpy_helper.from_array(value, name)
-        return name
-
-    def _add(self, scope: str, operator: str, *inputs: str, **attributes: Any) -> str:
-        name = f"{scope}/{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
-        return name
-
-
-def _origin(tensor: Tensor) -> tuple[layers.Layer, list[Tensor]]:
-    """Return the layer that made a tensor, and what it was given in that call."""
-    layer, call, _ = tensor._keras_history
-    return layer, layer._inbound_nodes[call].input_tensors
+        flat = [self.add("predictions", "Reshape", level, shape) for level in levels]
+        joined = self.add("predictions", "Concat", *flat, axis=2)
+        return self.add("predictions", "Transpose", joined, perm=[0, 2, 1])
