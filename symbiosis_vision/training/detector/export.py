@@ -21,8 +21,11 @@ from symbiosis_vision.perception.retinanet import INPUT_NAME, OUTPUT_NAME
 from symbiosis_vision.training.detector.network import Predictions, Standardise, Tensor
 from symbiosis_vision.training.graph_writer import GraphWriter, folded, origin
 
-_FLOAT_NODES = ("conv1/", "standardise/", "class_output/", "box_output/", "predictions/", "pool/")
-"""Int8 is slower on three channels, and would round the scores into ties."""
+_FLOAT_NODES = (
+    *("standardise/", "conv1/", "pool/"),  # Int8 is slower on three channels.
+    "layer1.",  # Rounding it would cause most of the error, for a sixth of the gain.
+    *("class_output/", "box_output/", "predictions/"),  # Scores would be rounded into ties.
+)
 
 
 def to_onnx(network: keras.Model, *, half_size: bool = True) -> bytes:
@@ -60,7 +63,6 @@ def to_int8(network: keras.Model, samples: Sequence[Image]) -> bytes:
                 nodes_to_exclude=[
                     node.name for node in model.graph.node if node.name.startswith(_FLOAT_NODES)
                 ],
-                extra_options={"CalibMovingAverage": True},
             )
         finally:
             logging.disable(logging.NOTSET)
@@ -94,7 +96,7 @@ class _Graph(GraphWriter):
             scales = self.constant("doubling", np.array([1, 1, 2, 2], np.float32))
             modes = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
             return self.add("pyramid", "Resize", names[0], "", scales, **modes)
-        return self.add("body", {layers.ReLU: "Relu", layers.Add: "Add"}[type(layer)], *names)
+        return self.add(layer.name, {layers.ReLU: "Relu", layers.Add: "Add"}[type(layer)], *names)
 
     def _standardise(self) -> str:
         def add(operator: str, *inputs: str, **attributes: Any) -> str:

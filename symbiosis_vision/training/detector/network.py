@@ -9,6 +9,7 @@ from keras import layers, ops
 from symbiosis_vision.perception.anchors import STRIDES
 from symbiosis_vision.perception.retinanet import INPUT_NAME, OUTPUT_NAME
 from symbiosis_vision.training.detector.architectures import Architecture
+from symbiosis_vision.training.normalisation import BatchNormalization
 
 Tensor = Any
 
@@ -89,7 +90,7 @@ def _residual_block(
             branch = layers.ReLU(name=f"{name}.inner{number}")(branch)
     if stride > 1 or given.shape[-1] != branch.shape[-1]:
         given = _convolve(given, f"{name}.downsample", branch.shape[-1], 1, stride)
-    return layers.ReLU(name=name)(layers.Add()([given, branch]))
+    return layers.ReLU(name=name)(layers.Add(name=f"{name}.sum")([given, branch]))
 
 
 def _pyramid(stages: list[Tensor], width: int) -> list[Tensor]:
@@ -136,4 +137,4 @@ def _convolve(features: Tensor, name: str, width: int, side: int, stride: int = 
         features = layers.ZeroPadding2D(side // 2)(features)
     padding = "valid" if stride > 1 else "same"
     features = layers.Conv2D(width, side, stride, padding, use_bias=False, name=name)(features)
-    return layers.BatchNormalization(momentum=0.97, epsilon=1e-5, name=f"{name}.norm")(features)
+    return BatchNormalization(momentum=0.97, epsilon=1e-5, name=f"{name}.norm")(features)
