@@ -1,4 +1,4 @@
-"""What the node graph costs, in the three processes that the launch file starts.
+"""What the node graph costs, in the processes that the launch file starts.
 
 ./run exec python benchmarks/speed_graph.py {clip CLIP,idle,soak}
 
@@ -24,6 +24,7 @@ import psutil
 from graph_harness import COMMAND, Processes, board_commands, frames_in, write_yaml
 from sonar_scenes import sentence
 
+from symbiosis_vision.capture.source import CLIP_CAMERA
 from symbiosis_vision.nodes.domain import keep_on_this_computer
 from symbiosis_vision.simulation.training_frames import labelled_frames
 
@@ -43,10 +44,15 @@ def clip(path: Path) -> None:
     """CPU seconds for a clip, start-up included."""
     given = {"input": str(path), "classifier.model": "reef", "detector.every_frame": True}
     options = ["--classifier", "reef", "--every-frame", "--out", "R"]
+    launched = {**given, "out": "R"}
+    roles = [("central",), ("camera", CLIP_CAMERA)]
     ways = {
         "analyze": [[*COMMAND, "analyze", path, *options]],
         "platform": [[*COMMAND, "platform", "--input", path, *options]],
-        "three processes": board_commands({**given, "out": "R"}).values(),
+        "as launched": board_commands(launched).values(),
+        "as a central unit and a board": [
+            command for role in roles for command in board_commands(launched, *role).values()
+        ],
     }
     spent: dict[str, float] = {}
     for name, commands in ways.items():

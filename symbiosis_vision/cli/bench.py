@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from symbiosis_vision.cli.options import override_options
+from symbiosis_vision.tuning import tune_for_frames
 
 
 @click.command()
@@ -23,6 +24,7 @@ def command(bursts: int, as_json: bool, config: Path | None, overrides: dict[str
 
     The classifier is `reef`, unless an option or a deployment file chooses.
     """
+    tune_for_frames()
     from tqdm import tqdm
 
     from symbiosis_vision.deployment.loading import load_deployment

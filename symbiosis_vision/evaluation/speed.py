@@ -23,6 +23,7 @@ from symbiosis_vision.perception.pipeline import detector_for
 from symbiosis_vision.perception.tracker import Tracker
 from symbiosis_vision.perception.voter import Voter
 from symbiosis_vision.survey.writer import RecordWriter
+from symbiosis_vision.tuning import tune_for_frames
 
 CASES = [(*size, fish) for size in ((640, 480), (1920, 1080)) for fish in (1, 10, 100)]
 BURST_FRAMES = 10
@@ -54,7 +55,8 @@ def measure_case(
     with tempfile.TemporaryDirectory(prefix="symbiosis-bench-") as folder:
         clip = Path(folder) / "clip.mp4"
         write_clip(clip, width, height, fish, BURST_FRAMES, BURST_FPS)
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        context = multiprocessing.get_context("spawn")
+        with ProcessPoolExecutor(1, context, tune_for_frames) as process:
             figures = process.submit(_measure, deployment, clip, bursts, time.monotonic()).result()
     return {"width": width, "height": height, "fish": fish, **figures}
 

@@ -23,7 +23,7 @@ from symbiosis_vision.health.watchdog import HEARTBEAT_S
 from symbiosis_vision.nodes import topics
 from symbiosis_vision.nodes.lifetime import Lifetime
 from symbiosis_vision.nodes.messages.health import to_status
-from symbiosis_vision.nodes.run import LONE_CAMERA, PARAMETERS, Run
+from symbiosis_vision.nodes.run import LONE_CAMERA, PARAMETERS, Run, run_for
 from symbiosis_vision.nodes.topics import Topic
 
 CENTRAL_DEVICE = "central"
@@ -49,7 +49,7 @@ class PlatformNode(Node):
         )
         self.lifetime = lifetime
         # rclpy has no public view of the overrides that are not yet declared.
-        self.run = run or Run({key: p.value for key, p in self._parameter_overrides.items()})
+        self.run = run or run_for({key: p.value for key, p in self._parameter_overrides.items()})
         self.deployment = self.run.deployment
         self._declare_parameters()
 

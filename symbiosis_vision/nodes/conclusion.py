@@ -1,10 +1,7 @@
 """What the central unit prints when a run ends."""
 
 from symbiosis_vision.nodes.run import Mode, Run
-from symbiosis_vision.simulation.sea import Sea
-from symbiosis_vision.simulation.truth import truth
 from symbiosis_vision.survey.record import Record
-from symbiosis_vision.survey.report.page import write_report
 from symbiosis_vision.survey.summary_table import print_summary
 
 
@@ -15,6 +12,8 @@ def conclude(run: Run, *, finished: bool) -> None:
         print_summary(run.out, truth=_true_maxn(run) if is_demo else None)
     print(f"The record is in {run.out.absolute()}", flush=True)
     if is_demo:
+        from symbiosis_vision.survey.report.page import write_report
+
         report = run.out.absolute() / "report.html"
         write_report(run.out, report)
         print(f"The report is {report}", flush=True)
@@ -22,6 +21,9 @@ def conclude(run: Run, *, finished: bool) -> None:
 
 def _true_maxn(run: Run) -> dict[str, int] | None:
     """None where the record also holds other runs, whose counts this sea's truth does not fit."""
+    from symbiosis_vision.simulation.sea import Sea
+    from symbiosis_vision.simulation.truth import truth
+
     sea = Sea(run.deployment)
     with Record(run.out) as record:
         requests = record.requests()

@@ -12,7 +12,6 @@ from symbiosis_vision.nodes.run import Mode, Run
 
 PACKAGE = "symbiosis_vision"
 ROLES = ("all", "central", "camera")
-CENTRAL, CAPTURE, PERCEPTION = "central", "capture", "perception"
 
 Group = tuple[str, ...]
 """The full names of nodes that share one thread."""
@@ -51,6 +50,9 @@ def describe_graph(run: Run, role: str = "all", camera: str = "") -> list[Proces
     processes = [] if role == "camera" else [_central(run)]
     if role != "central":
         processes += _boards(run, (camera,) if camera else run.cameras)
+    if role == "all" and run.mode is Mode.FOOTAGE:
+        # Nothing respawns here, and each further process would cost a second of CPU to start.
+        return [Process("platform", tuple(group for one in processes for group in one.groups))]
     return processes
 
 
@@ -63,7 +65,7 @@ def _central(run: Run) -> Process:
         sonar = ["/sonar_trigger", "/geometry"] + ["/recorder"] * _records(run)
         sonar += ["/sonar"] * (not run.is_live)
     # The trigger has its own thread, so that a slow disk never delays a burst.
-    return Process(CENTRAL, tuple(tuple(group) for group in (nodes, sonar) if group))
+    return Process("central", tuple(tuple(group) for group in (nodes, sonar) if group))
 
 
 def _boards(run: Run, cameras: tuple[str, ...]) -> list[Process]:
@@ -72,7 +74,7 @@ def _boards(run: Run, cameras: tuple[str, ...]) -> list[Process]:
     perception = ["detector", "classifier", "tracker", "voter"]
     return [
         Process(name, tuple(tuple(f"/{camera}/{node}" for node in nodes) for camera in cameras))
-        for name, nodes in ((CAPTURE, capture), (PERCEPTION, perception))
+        for name, nodes in (("capture", capture), ("perception", perception))
     ]
 
 

@@ -1,5 +1,6 @@
 """Runs groups of nodes in this process, each group on one thread, until they end."""
 
+import gc
 import importlib
 import os
 import signal
@@ -49,6 +50,7 @@ def host(groups: Sequence[Group], *, run: Run | None, ros_arguments: Sequence[st
                     executor.add_node(nodes[-1])
         if nodes:
             nodes[0].subscribe(topics.FINISHED, lambda _: lifetime.finish())
+        gc.freeze()  # All that exists now stays to the end, so no collection need search it.
         _spin(executors, nodes, lifetime)
     if lifetime.error:
         raise lifetime.error

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from symbiosis_vision.nodes.domain import claim_domain
-from symbiosis_vision.nodes.graph import CENTRAL, PERCEPTION, Process
+from symbiosis_vision.nodes.graph import Process
 from symbiosis_vision.nodes.run import Mode, Run
 from symbiosis_vision.perception.classifier import Classifier
 from symbiosis_vision.perception.pipeline import detector_for
@@ -11,13 +11,13 @@ from symbiosis_vision.survey.writer import RecordWriter
 
 
 def check_run(run: Run, processes: Sequence[Process]) -> None:
-    names = {process.name for process in processes}
-    if PERCEPTION in names:
+    nodes = {node for process in processes for group in process.groups for node in group}
+    if any(node.endswith("/detector") for node in nodes):
         detector_for(run.deployment, run.cameras[0])
         classifier = Classifier(run.deployment.classifier, run.deployment.inference)
         # Only its frames can tell whether a bag is of a simulated trial.
         if run.is_live or (run.mode is Mode.FOOTAGE and not run.replays_sonar):
             classifier.require_fit_for_real_fish()
-    if CENTRAL in names:
+    if "/aggregator" in nodes:
         with claim_domain(), RecordWriter(run.out, run.deployment):
             pass

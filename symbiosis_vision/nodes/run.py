@@ -96,5 +96,15 @@ class Run:
         return number
 
 
+_runs: list[Run] = []
+
+
+def run_for(parameters: Mapping[str, Any]) -> Run:
+    """A process's nodes share a run, so that its files are read and checked once."""
+    if not _runs or _runs[-1].parameters != parameters:
+        _runs[:] = [Run(parameters)]
+    return _runs[-1]
+
+
 def _is_setting(name: str) -> bool:
     return "." in name and not name.startswith("qos_overrides.")

@@ -16,7 +16,6 @@ from symbiosis_vision.nodes.base import PlatformNode
 from symbiosis_vision.nodes.messages.events import from_ping, to_ping, to_request, to_step
 from symbiosis_vision.nodes.messages.stamps import to_time
 from symbiosis_vision.nodes.run import SONAR, Mode
-from symbiosis_vision.simulation.sea import Sea
 from symbiosis_vision.survey.record import Record
 from symbiosis_vision.trigger.budget import DAY_NS
 from symbiosis_vision.trigger.sonar_input import SonarInput
@@ -52,6 +51,8 @@ class SonarTriggerNode(PlatformNode):
     def _played_source(self) -> str:
         """A replay takes the recorded bursts' source, so that its requests are theirs."""
         if self.run.mode is Mode.SIMULATED:
+            from symbiosis_vision.simulation.sea import Sea
+
             return Sea(self.deployment).source
         first = next(self.run.footage.frames(), None)
         return first.info.burst.source if first else self.run.footage.source
@@ -66,7 +67,10 @@ class SonarTriggerNode(PlatformNode):
             self._tracks = self.advertise(topics.SONAR_TRACKS)
         elif driver != "none":
             self.subscribe(topics.SONAR_TRACKS.from_any_driver(), self._on_live_tracks)
-        self.every(_POLL_S if self._nmea else _STEP_S, self._poll)
+        if self._nmea:
+            self.work_in_background(self._listen)
+        else:
+            self.every(_STEP_S, self._poll)
 
     def _used_today_wh(self) -> float:
         """So that a restart does not renew the day's budget."""
@@ -95,6 +99,11 @@ class SonarTriggerNode(PlatformNode):
             return
         self._pinged = time.monotonic()
         self._step(self.now_ns(), from_ping(message))
+
+    def _listen(self) -> None:
+        """Waking an executor costs far more than a poll does, so this has its own thread."""
+        while not self.lifetime.ending.wait(_POLL_S):
+            self._poll()
 
     def _poll(self) -> None:
         ping = self._nmea.poll(self.now_ns()) if self._nmea else None

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import symbiosis_vision.msg as msg
 from symbiosis_vision.nodes.base import PlatformNode
-from symbiosis_vision.nodes.messages.results import from_result, to_result
+from symbiosis_vision.nodes.messages.results import amend_result, from_result
 from symbiosis_vision.nodes.topics import Topic
 from symbiosis_vision.results import FrameResult
 
@@ -19,6 +19,7 @@ class StageNode(PlatformNode):
 
         def on_result(message: msg.FrameResult) -> None:
             with self.handling():
-                publisher.publish(to_result(stage.process(from_result(message))))
+                given = from_result(message)
+                publisher.publish(amend_result(message, given, stage.process(given)))
 
         self.subscribe(source, on_result)

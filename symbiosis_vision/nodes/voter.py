@@ -10,7 +10,7 @@ from symbiosis_vision.health.spool import SpoolFull
 from symbiosis_vision.nodes import topics
 from symbiosis_vision.nodes.base import PlatformNode
 from symbiosis_vision.nodes.courier import Courier
-from symbiosis_vision.nodes.messages.results import from_result, to_result
+from symbiosis_vision.nodes.messages.results import amend_result, from_result
 from symbiosis_vision.nodes.views import Views
 from symbiosis_vision.perception.voter import Voter
 
@@ -36,7 +36,7 @@ class VoterNode(PlatformNode):
         self._last_input = time.monotonic()
         with self.handling():
             tracked = from_result(message)
-            self._unspooled.append(to_result(self._voter.process(tracked)))
+            self._unspooled.append(amend_result(message, tracked, self._voter.process(tracked)))
             self._spool()
             self._views.show(tracked)
 

@@ -15,7 +15,6 @@ WEIGHTS_FILE = "keras.weights.h5"
 """What further training starts from."""
 
 
-
 def to_onnx(network: keras.Model, output_names: Sequence[str] = ()) -> bytes:
     """Convert a functional network. Its inputs keep their names, types and free dimensions."""
     import tensorflow as tf

@@ -108,10 +108,7 @@ def test_a_board_spools_while_it_is_cut_off(processes, network, long_clip, tmp_p
     network.connect("north", connected=True)
     processes.finish(central)
 
-    (alone, *_) = [
-        processes.start(command)
-        for command in board_commands({"input": long_clip, "duration": 30.0, "out": "one"}).values()
-    ]
-    processes.finish(alone)
+    (alone,) = board_commands({"input": long_clip, "duration": 30.0, "out": "one"}).values()
+    processes.run(alone)
     assert frames_in(tmp_path / "central") == 150
     assert contents(tmp_path / "central") == contents(tmp_path / "one")

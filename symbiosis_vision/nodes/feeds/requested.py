@@ -15,8 +15,6 @@ from symbiosis_vision.nodes.feeds.image_topic import ImageTopic
 from symbiosis_vision.nodes.messages.events import from_request
 from symbiosis_vision.nodes.messages.frames import from_image
 from symbiosis_vision.nodes.outlet import Outlet
-from symbiosis_vision.simulation.camera import SimulatedCamera
-from symbiosis_vision.simulation.sea import Sea
 
 
 class RequestedFeed(Feed):
@@ -44,6 +42,10 @@ class RequestedFeed(Feed):
 
 class SimulatedFeed(RequestedFeed):
     def __init__(self, node: PlatformNode, outlet: Outlet) -> None:
+        # Imported late, since the simulator would cost a real board time and memory.
+        from symbiosis_vision.simulation.camera import SimulatedCamera
+        from symbiosis_vision.simulation.sea import Sea
+
         self._camera = SimulatedCamera(Sea(node.deployment), node.camera)
         super().__init__(node, outlet)
 

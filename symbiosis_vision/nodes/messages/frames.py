@@ -31,14 +31,12 @@ def to_header(info: FrameInfo) -> Header:
 def to_image(image: Image, header: Header) -> ImageMessage:
     # Not through cv_bridge, whose older builds cannot make a message under NumPy 2.
     height, width = image.shape[:2]
-    return ImageMessage(
-        header=header,
-        height=height,
-        width=width,
-        encoding="bgr8",
-        step=3 * width,
-        data=to_bytes_field(np.ascontiguousarray(image).reshape(-1).data),
+    message = ImageMessage(
+        header=header, height=height, width=width, encoding="bgr8", step=3 * width
     )
+    # Filled in place, since the constructor and the setter would each copy it again.
+    message.data.frombytes(np.ascontiguousarray(image).reshape(-1).data)
+    return message
 
 
 def from_image(message: ImageMessage | CompressedImage) -> Image:

@@ -1,7 +1,8 @@
 """The perception stages' envelope."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
+from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import KeyValue
@@ -40,23 +41,26 @@ def to_detections(
 
 
 def to_result(result: FrameResult) -> msg.FrameResult:
-    detections = to_detections(result, [FISH] * len(result.boxes), result.scores.tolist())
-    return msg.FrameResult(
-        info=to_info(result.info),
-        analysis=[KeyValue(key=stage, value=text) for stage, text in result.analysis.items()],
-        skipped=result.skipped,
-        brightness=float(result.brightness),
-        sharpness=float(result.sharpness),
-        detections=detections,
-        crops=[to_image(crop, detections.header) for crop in result.crops],
-        preview=to_bytes_field(result.preview),
-        classes=list(result.classes),
-        probabilities=array("f", result.probabilities.astype(np.float32).tobytes()),
-        closed_tracks=array("q", result.closed_tracks),
-        votes=[_to_vote(vote) for vote in result.votes],
-        kept_crops=[_to_picture(picture) for picture in result.kept_crops],
-        proofs=[_to_picture(picture) for picture in result.proofs],
-    )
+    return _written(msg.FrameResult(), result, vars(result).keys())
+
+
+def amend_result(
+    message: msg.FrameResult, before: FrameResult, after: FrameResult
+) -> msg.FrameResult:
+    """Make the message that `before` came in say `after`. A stage changes only a few fields."""
+    changed = {name for name, value in vars(after).items() if value is not getattr(before, name)}
+    return _written(message, after, changed)
+
+
+def _written(message: msg.FrameResult, result: FrameResult, fields: Set[str]) -> msg.FrameResult:
+    if fields & {"info", "boxes", "scores", "track_ids"}:
+        labels = [FISH] * len(result.boxes)
+        message.detections = to_detections(result, labels, result.scores.tolist())
+    if fields & {"info", "crops"}:
+        message.crops = [to_image(crop, message.detections.header) for crop in result.crops]
+    for name in fields & _TO_FIELD.keys():
+        setattr(message, name, _TO_FIELD[name](getattr(result, name)))
+    return message
 
 
 def from_result(message: msg.FrameResult) -> FrameResult:
@@ -111,3 +115,19 @@ def _to_picture(picture: Picture) -> msg.Picture:
 
 def _from_picture(message: msg.Picture) -> Picture:
     return Picture(message.frame, bytes(message.jpeg), message.track_id)
+
+
+_TO_FIELD: dict[str, Callable[[Any], Any]] = {
+    "info": to_info,
+    "analysis": lambda texts: [KeyValue(key=stage, value=text) for stage, text in texts.items()],
+    "skipped": bool,
+    "brightness": float,
+    "sharpness": float,
+    "preview": to_bytes_field,
+    "classes": list,
+    "probabilities": lambda rows: array("f", rows.astype(np.float32).tobytes()),
+    "closed_tracks": lambda tracks: array("q", tracks),
+    "votes": lambda votes: list(map(_to_vote, votes)),
+    "kept_crops": lambda pictures: list(map(_to_picture, pictures)),
+    "proofs": lambda pictures: list(map(_to_picture, pictures)),
+}

@@ -1,5 +1,5 @@
 import math
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
@@ -90,6 +90,12 @@ def test_a_result_with_its_boxes_exact(thousandths):
     back = results.from_result(over_the_wire(results.to_result(result)))
     for field in fields(result):
         np.testing.assert_equal(getattr(back, field.name), getattr(result, field.name))
+
+    bare = replace(result, analysis={}, track_ids=np.int64([]), votes=(), crops=(), preview=b"")
+    for before, after in (bare, result), (result, bare):
+        message = over_the_wire(results.to_result(before))
+        amended = results.amend_result(message, before, after)
+        assert over_the_wire(amended) == over_the_wire(results.to_result(after))
 
 
 def test_a_ping_with_an_unknown_depth():
