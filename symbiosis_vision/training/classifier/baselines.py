@@ -25,7 +25,7 @@ NAMES = (*_APPLICATIONS, "RBB", TEACHER)
 
 _VGG_MEANS = (103.939, 116.779, 123.68)
 _RBB_STAGES = ((64, 3), (128, 4), (256, 6), (512, 3))
-_TEACHER_SIDE = 128
+_TEACHER_SIDE = 80
 
 
 def features(name: str, pictures: Any, pretrained: str | None) -> Any:

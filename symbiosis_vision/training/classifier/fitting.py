@@ -4,18 +4,21 @@ import logging
 import math
 import time
 import zipfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
 from keras import ops
+from numpy.random import Generator
 from tqdm import tqdm
 
 from symbiosis_vision.errors import UserError
 from symbiosis_vision.frames import Image
-from symbiosis_vision.results import Floats
+from symbiosis_vision.results import Floats, Ids
 from symbiosis_vision.training.classifier.augmentation import draw_views
 from symbiosis_vision.training.classifier.recipe import Recipe
 from symbiosis_vision.training.classifier.sets import CropSet
@@ -23,6 +26,9 @@ from symbiosis_vision.training.classifier.sets import CropSet
 _LABEL_SMOOTHING = 0.03
 _TEACHER_SHARE = 0.75
 _TEACHER_TEMPERATURE = 2.0
+_USES_OF_A_TAUGHT_VIEW = 4
+"""The teacher costs several times the lesson, and a network this small learns no view by heart."""
+_BATCHES_A_DRAW = 25
 _PREDICTION_BATCH = 128
 
 _logger = logging.getLogger(__name__)
@@ -50,7 +56,7 @@ def fit(
 ) -> Progress:
     """Train, and leave the network with the weights that did best on validation."""
     side = network.input_shape[1]
-    lesson = Lesson(network, teacher)
+    lesson = Lesson(network)
     optimizer = keras.optimizers.AdamW(recipe.learning_rate, recipe.weight_decay)
     optimizer.exclude_from_weight_decay(var_names=["bias", "beta", "gamma"])
     optimizer.build(network.trainable_variables)
@@ -61,7 +67,7 @@ def fit(
         progress, best = _restore(checkpoint, state)
         _logger.warning("resuming after step %d of %d", progress.steps, recipe.steps)
 
-    chances, held_out = training.chances(recipe), validation.views(side)
+    held_out = validation.views(side)
     with tqdm(total=recipe.steps, initial=progress.steps, unit="step", desc="training") as bar:
         while (done := _share_done(progress, recipe)) < 1:
             started = time.monotonic()
@@ -71,9 +77,8 @@ def fit(
                 recipe.learning_rate * warm_up * math.cos(done * math.pi / 2) ** 2
             )
             random = np.random.default_rng([recipe.seed, progress.rounds])
-            for chosen in random.choice(len(chances), (steps, recipe.batch), p=chances):
-                views = draw_views(training, chosen, side, recipe, random)
-                lesson.train_on_batch(views, training.labels[chosen])
+            for batch in islice(_batches(training, side, recipe, teacher, random), steps):
+                lesson.train_on_batch(*batch)
 
             score = validation.mean_true_probability(np.exp(predict(network, held_out)), recipe)
             progress.rounds += 1
@@ -106,20 +111,33 @@ def _share_done(progress: Progress, recipe: Recipe) -> float:
     return max(progress.steps / recipe.steps, by_time)
 
 
+def _batches(
+    crops: CropSet, side: int, recipe: Recipe, teacher: keras.Model | None, random: Generator
+) -> Iterator[tuple[Image, Ids | tuple[Ids, Floats]]]:
+    """Yield views without end, with their labels and any teacher's log-probabilities."""
+    chances = crops.chances(recipe)
+    while True:
+        drawn = random.choice(len(chances), (_BATCHES_A_DRAW, recipe.batch), p=chances)
+        if teacher is None:
+            for chosen in drawn:
+                yield draw_views(crops, chosen, side, recipe, random), crops.labels[chosen]
+            continue
+        views = draw_views(crops, drawn.ravel(), side, recipe, random)
+        labels, taught = crops.labels[drawn.ravel()], predict(teacher, views)
+        for _ in range(_USES_OF_A_TAUGHT_VIEW):
+            for places in random.permutation(len(views)).reshape(drawn.shape):
+                yield views[places], (labels[places], taught[places])
+            views = views[:, :, ::-1]
+
+
 class Lesson(keras.Model):
-    def __init__(self, network: keras.Model, teacher: keras.Model | None) -> None:
+    def __init__(self, network: keras.Model) -> None:
         super().__init__()
-        if teacher is not None:
-            teacher.trainable = False
-        self._network, self._teacher = network, teacher
+        self._network = network
         self.built = True
 
     def call(self, views: Any, training: bool = False) -> Any:
-        pictures = ops.cast(views, "float32")
-        answers = [self._network(pictures, training=training)]
-        if self._teacher is not None:
-            answers.append(ops.stop_gradient(self._teacher(pictures, training=False)))
-        return ops.stack(answers, axis=1)
+        return self._network(ops.cast(views, "float32"), training=training)
 
     def compute_loss(
         self,
@@ -129,12 +147,13 @@ class Lesson(keras.Model):
         sample_weight: Any = None,
         training: bool = True,
     ) -> Any:
-        answers, classes = y_pred[:, 0], y_pred.shape[-1]
-        wanted = ops.one_hot(y, classes) * (1 - _LABEL_SMOOTHING) + _LABEL_SMOOTHING / classes
-        loss = -ops.sum(wanted * answers, axis=1)
-        if self._teacher is not None:
-            taught = ops.softmax(y_pred[:, 1] / _TEACHER_TEMPERATURE)
-            gap = -ops.sum(taught * ops.log_softmax(answers / _TEACHER_TEMPERATURE), axis=1)
+        labels, *teachers = keras.tree.flatten(y)
+        classes = y_pred.shape[-1]
+        wanted = ops.one_hot(labels, classes) * (1 - _LABEL_SMOOTHING) + _LABEL_SMOOTHING / classes
+        loss = -ops.sum(wanted * y_pred, axis=1)
+        for answers in teachers:
+            taught = ops.softmax(answers / _TEACHER_TEMPERATURE)
+            gap = -ops.sum(taught * ops.log_softmax(y_pred / _TEACHER_TEMPERATURE), axis=1)
             loss += _TEACHER_SHARE * (gap * _TEACHER_TEMPERATURE**2 - loss)
         return ops.mean(loss)
 
