@@ -67,6 +67,11 @@ def detector_runtimes(image: Image) -> dict[str, Run]:
     model = find_model("fish", "detector")
     batch = RetinaNet(model, _INFERENCE).fit(image)[None]
     runs = _runtimes(model, weights.load_network(model), batch, THREADS)
+    # On a processor that has bfloat16, OpenVINO takes to it unasked, and ONNX Runtime cannot.
+    exact = {"INFERENCE_PRECISION_HINT": "f32"}
+    runs["OpenVINO, the shipped file without bfloat16"] = _in_openvino(
+        model, batch, THREADS, **exact
+    )
     if (model.folder / FLOAT_FOLDER).is_dir():
         unquantised = find_model(model.folder / FLOAT_FOLDER, "detector")
         runs["OpenVINO, float"] = _in_openvino(unquantised, batch, THREADS)
@@ -116,10 +121,10 @@ def _in_litert(network: keras.Model, batch: Image, threads: int) -> Run:
     return run
 
 
-def _in_openvino(model: Model, batch: Image, threads: int) -> Run:
+def _in_openvino(model: Model, batch: Image, threads: int, **hints: str) -> Run:
     core = openvino.Core()
     network = core.read_model(model.read_network())
     network.reshape(list(batch.shape))
-    options = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads}
+    options = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads, **hints}
     request = core.compile_model(network, "CPU", options).create_infer_request()
     return lambda: request.infer([batch])
