@@ -10,21 +10,18 @@ from symbiosis_vision.survey.record import Record
 NAMED = ["--classifier", "pelagic-simulated", "--allow-simulated"]
 
 
-def test_the_graph_counts_what_analyze_counts(processes, node, clip, clip_record, tmp_path):
-    summaries = []
-    node.create_subscription(topics.SUMMARY.type, "/summary", summaries.append, topics.SUMMARY.qos)
+def test_the_graph_counts_what_analyze_counts(processes, clip, clip_record, tmp_path):
     processes.run([*COMMAND, "platform", "--input", clip, *NAMED, "--out", "R"])
 
     found = contents(tmp_path / "R")
     assert found == contents(clip_record)
     assert frames_in(tmp_path / "R") == 40
     assert set(found["maxn"]) - {"other", "unsure"}
-    wait_until(lambda: summaries and summaries[-1].frames_analysed == 40, 5)
-    assert {count.label: count.maxn for count in summaries[-1].counts} == found["maxn"]
 
 
 def test_each_node_starts_alone_and_in_any_order(processes, node, clip, clip_record, tmp_path):
-    pictures, boxes = [], []
+    pictures, boxes, summaries = [], [], []
+    node.create_subscription(topics.SUMMARY.type, "/summary", summaries.append, topics.SUMMARY.qos)
     node.create_subscription(topics.ANNOTATED.type, "/camera/annotated", pictures.append, 40)
     node.create_subscription(topics.DETECTIONS.type, "/camera/detections", boxes.append, 40)
     common = ros_arguments(
@@ -37,9 +34,12 @@ def test_each_node_starts_alone_and_in_any_order(processes, node, clip, clip_rec
     )
     started = [
         processes.start([EXECUTABLES / name, *common, "-r", "__ns:=/camera"])
-        for name in ("camera", "tracker", "detector", "voter", "classifier")
+        for name in ("camera", "tracker", "detector", "voter")
     ]
     started.append(processes.start([EXECUTABLES / "aggregator", *common]))
+    # The clip takes less time than discovery, so one stage waits until the listener is heard.
+    wait_until(lambda: all(map(node.count_publishers, ("/summary", "/camera/annotated"))))
+    started.append(processes.start([EXECUTABLES / "classifier", *common, "-r", "__ns:=/camera"]))
     for process in started:
         processes.finish(process)
 
@@ -47,6 +47,9 @@ def test_each_node_starts_alone_and_in_any_order(processes, node, clip, clip_rec
     assert (pictures[-1].width, pictures[-1].encoding) == (640, "bgr8")
     assert any(found.id for message in boxes for found in message.detections)
     assert any(not message.detections for message in boxes)
+    wait_until(lambda: summaries and summaries[-1].frames_analysed == 40, 5)
+    counts = {count.label: count.maxn for count in summaries[-1].counts}
+    assert counts == contents(clip_record)["maxn"]
 
 
 def test_control_c_keeps_what_was_analysed(processes, long_clip, tmp_path):

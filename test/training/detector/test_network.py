@@ -28,11 +28,16 @@ def scores(predictions):
     return 1 / (1 + np.exp(-np.asarray(predictions)[..., 0]))
 
 
-@pytest.mark.parametrize(("provider", "tolerance"), [("cpu", 0.005), ("cuda", 0.02)])
-def test_the_shipped_export_agrees_with_keras(shipped, images, provider, tolerance):
+@pytest.mark.parametrize(
+    ("folder", "provider", "tolerance"),
+    [("float", "cpu", 0.005), (".", "cpu", 0.06), ("float", "cuda", 0.02)],
+    ids=["float", "int8", "cuda"],
+)
+def test_the_shipped_export_agrees_with_keras(shipped, images, folder, provider, tolerance):
     if provider == "cuda" and "CUDAExecutionProvider" not in onnxruntime.get_available_providers():
         pytest.skip("ONNX Runtime has no CUDA provider here")
-    session = open_session(find_model("fish", "detector"), InferenceSettings(provider=provider))
+    model = find_model(find_model("fish", "detector").folder / folder, "detector")
+    session = open_session(model, InferenceSettings(provider=provider))
     exported = np.concatenate([session.run(None, {"image": one[None]})[0] for one in images])
     expected = np.asarray(shipped(images))
     fish = scores(expected) > 0.4
