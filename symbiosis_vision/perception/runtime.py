@@ -35,8 +35,8 @@ def open_session(model: Model, inference: InferenceSettings) -> Session:
     options.log_severity_level = _ERRORS_ONLY
     # Planning one block for a whole run would cost the detector 10 MB, and gain it no speed.
     options.enable_mem_pattern = model.card.task == "classifier"
-    # A thread that spins between frames drains the battery.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Threads spin between a frame's layers, but never between frames: that drains the battery.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     network = model.read_network()
     try:
         session = Session(network, options, providers=[provider])

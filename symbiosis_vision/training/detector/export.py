@@ -23,7 +23,6 @@ from symbiosis_vision.training.graph_writer import GraphWriter, folded, origin
 
 _FLOAT_NODES = (
     *("standardise/", "conv1/", "pool/"),  # Int8 is slower on three channels.
-    "layer1.",  # Rounding it would cause most of the error, for a sixth of the gain.
     *("class_output/", "box_output/", "predictions/"),  # Scores would be rounded into ties.
 )
 
