@@ -44,5 +44,9 @@ def stack_crops(crops: Sequence[Image], side: int) -> Image:
     """Stretch the crops to squares, as one array."""
     batch = np.empty((len(crops), side, side, 3), np.uint8)
     for crop, square in zip(crops, batch, strict=True):
-        cv2.resize(shrink(crop, 2 * side), (side, side), dst=square)
+        near = shrink(crop, 3 * side)
+        if max(near.shape[:2]) > 2 * side:
+            # Four samples a pixel are enough against aliasing, and cheaper to pick than to blend.
+            near = np.asarray(cv2.resize(near, (2 * side,) * 2, interpolation=cv2.INTER_NEAREST))
+        cv2.resize(near, (side, side), dst=square)
     return batch
