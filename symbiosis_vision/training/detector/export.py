@@ -23,6 +23,7 @@ from symbiosis_vision.training.graph_writer import GraphWriter, folded, origin
 
 _FLOAT_NODES = (
     *("standardise/", "conv1/", "pool/"),  # Int8 is slower on three channels.
+    "layer1.",  # Rounding it would save an eighth of the time, and cost counts.
     *("class_output/", "box_output/", "predictions/"),  # Scores would be rounded into ties.
 )
 
