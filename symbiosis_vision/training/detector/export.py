@@ -4,75 +4,52 @@ The graph is written directly, channels first and with normalisation folded in. 
 transposes or shape arithmetic between convolutions, which would break up the int8 kernels.
 """
 
-import logging
-import tempfile
+from abc import abstractmethod
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
-import onnx
 from keras import layers
 from onnx import TensorProto, helper
 
 from symbiosis_vision.frames import Image
 from symbiosis_vision.perception.retinanet import INPUT_NAME, OUTPUT_NAME
+from symbiosis_vision.results import Floats
 from symbiosis_vision.training.detector.network import Predictions, Standardise, Tensor
+from symbiosis_vision.training.detector.quantising import quantise
+from symbiosis_vision.training.detector.rounding import with_rounded_kernels
 from symbiosis_vision.training.graph_writer import GraphWriter, folded, origin
 
-_FLOAT_NODES = (
-    *("standardise/", "conv1/", "pool/"),  # Int8 is slower on three channels.
-    "layer1.",  # Rounding it would save an eighth of the time, and cost counts.
-    *("class_output/", "box_output/", "predictions/"),  # Scores would be rounded into ties.
-)
 
-
-def to_onnx(network: keras.Model, *, half_size: bool = True) -> bytes:
-    """With `half_size`, kernels are stored in 16 bits. The arithmetic is in 32 either way."""
-    graph = _Graph(half_size)
-    image = helper.make_tensor_value_info(INPUT_NAME, TensorProto.UINT8, [1, "height", "width", 3])
-    output = helper.make_tensor_value_info(OUTPUT_NAME, TensorProto.FLOAT, [1, "anchors", 5])
-    return graph.finish("retinanet", image, graph.write(network.output), output)
+def to_onnx(network: keras.Model) -> bytes:
+    """Kernels are stored in 16 bits. The arithmetic is in 32."""
+    return _FloatGraph().of(network)
 
 
 def to_int8(network: keras.Model, samples: Sequence[Image]) -> bytes:
     """Quantise, with ranges measured on pictures of the network's input size."""
-    from symbiosis_vision.perception.runtime import quantization_tools
-
-    tools = quantization_tools()
-    model = onnx.load_from_string(to_onnx(network, half_size=False))
-    feeds = iter([{INPUT_NAME: sample[None]} for sample in samples])
-
-    class Samples(tools.CalibrationDataReader):  # type: ignore[name-defined]
-        def get_next(self) -> Any:
-            return next(feeds, None)
-
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "int8.onnx"
-        logging.disable(logging.WARNING)  # It advises a pre-processing that this graph has had.
-        try:
-            tools.quantize_static(
-                model,
-                path,
-                Samples(),
-                per_channel=True,
-                activation_type=tools.QuantType.QUInt8,
-                # Without VNNI, x86 sums of full 8-bit weights saturate.
-                reduce_range=True,
-                nodes_to_exclude=[
-                    node.name for node in model.graph.node if node.name.startswith(_FLOAT_NODES)
-                ],
-            )
-        finally:
-            logging.disable(logging.NOTSET)
-        return path.read_bytes()
+    return quantise(_GraphForInt8().of(with_rounded_kernels(network, samples)), samples)
 
 
 class _Graph(GraphWriter):
-    def __init__(self, half_size: bool) -> None:
-        super().__init__()
-        self._half_size = half_size
+    def of(self, network: keras.Model) -> bytes:
+        shape: list[int | str] = [1, "height", "width", 3]
+        image = helper.make_tensor_value_info(INPUT_NAME, TensorProto.UINT8, shape)
+        output = helper.make_tensor_value_info(OUTPUT_NAME, TensorProto.FLOAT, [1, "anchors", 5])
+        return self.finish("retinanet", image, self.write(network.output), output)
+
+    @abstractmethod
+    def _kernel(self, name: str, kernel: Floats) -> str: ...
+
+    @abstractmethod
+    def _stem(self, rectified: Tensor) -> str:
+        """Add the first convolution, its ReLU and the pooling."""
+
+    def _pool(self, features: str) -> str:
+        return self.add(
+            "pool", "MaxPool", features, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4
+        )
 
     def _write_layer(self, layer: layers.Layer, inputs: list[Tensor]) -> str:
         if isinstance(layer, Standardise):
@@ -82,13 +59,7 @@ class _Graph(GraphWriter):
         if isinstance(layer, layers.Conv2D):
             return self._convolve(layer, inputs)
         if isinstance(layer, layers.MaxPooling2D):
-            # Pooling before the ReLU gives the same, and the ReLU has a quarter as much to do.
-            rectified = origin(inputs[0])[1][0]
-            stem = self.write(origin(rectified)[1][0])
-            pooled = self.add(
-                "pool", "MaxPool", stem, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4
-            )
-            return self.add("pool", "Relu", pooled)
+            return self._stem(origin(inputs[0])[1][0])
         names = [self.write(tensor) for tensor in inputs]
         if isinstance(layer, Predictions):
             return self._list_anchors(names)
@@ -111,10 +82,7 @@ class _Graph(GraphWriter):
 
     def _convolve(self, layer: layers.Conv2D, inputs: list[Tensor], norm: Any = None) -> str:
         kernel, bias = layer.get_weights() if norm is None else folded(layer, norm)
-        kernel = kernel.transpose(3, 2, 0, 1).astype(np.float16 if self._half_size else np.float32)
-        weights = self.constant(f"{layer.name}.kernel", kernel)
-        if self._half_size:
-            weights = self.add(layer.name, "Cast", weights, to=TensorProto.FLOAT)
+        weights = self._kernel(layer.name, kernel.transpose(3, 2, 0, 1))
         before, its_inputs = origin(inputs[0])
         source = self.write(
             its_inputs[0] if isinstance(before, layers.ZeroPadding2D) else inputs[0]
@@ -136,3 +104,45 @@ class _Graph(GraphWriter):
         flat = [self.add("predictions", "Reshape", level, shape) for level in levels]
         joined = self.add("predictions", "Concat", *flat, axis=2)
         return self.add("predictions", "Transpose", joined, perm=[0, 2, 1])
+
+
+class _FloatGraph(_Graph):
+    def _kernel(self, name: str, kernel: Floats) -> str:
+        stored = self.constant(f"{name}.kernel", kernel.astype(np.float16))
+        return self.add(name, "Cast", stored, to=TensorProto.FLOAT)
+
+    def _stem(self, rectified: Tensor) -> str:
+        # Pooling before the ReLU gives the same, and the ReLU has a quarter as much to do.
+        return self.add("pool", "Relu", self._pool(self.write(origin(rectified)[1][0])))
+
+
+class _GraphForInt8(_Graph):
+    def _kernel(self, name: str, kernel: Floats) -> str:
+        return self.constant(f"{name}.kernel", kernel.astype(np.float32))
+
+    def _stem(self, rectified: Tensor) -> str:
+        """Int8 is slow on three channels, so read four pixels as one, and write two at a time."""
+        norm, (convolved,) = origin(origin(rectified)[1][0])
+        layer, (padded,) = origin(convolved)
+        kernel, bias = folded(layer, norm)
+        # Of twelve pixels, the first output reads seven from the second; the next, from the fourth.
+        pair = [np.pad(kernel, ((0, 0), (left, 5 - left), (0, 0), (0, 0))) for left in (1, 3)]
+        wide = np.concatenate(pair, axis=3).reshape(7, 3, 12, -1).transpose(3, 2, 0, 1)
+        paired = self.add(
+            layer.name,
+            "Conv",
+            self._regroup(self.write(origin(padded)[1][0]), 12),
+            self._kernel(layer.name, wide),
+            self.constant(f"{layer.name}.bias", np.tile(bias, 2)),
+            kernel_shape=[7, 3],
+            strides=[2, 1],
+            pads=[3, 1, 3, 1],
+        )
+        return self._pool(self._regroup(self.add(layer.name, "Relu", paired), layer.filters))
+
+    def _regroup(self, features: str, channels: int) -> str:
+        """Trade width for channels. Int8 kernels keep channels last, where this moves nothing."""
+        shape = self.constant(f"by_{channels}_channels", np.array([0, 0, -1, channels]))
+        rows = self.add("regroup", "Transpose", features, perm=[0, 2, 3, 1])
+        regrouped = self.add("regroup", "Reshape", rows, shape)
+        return self.add("regroup", "Transpose", regrouped, perm=[0, 3, 1, 2])
