@@ -6,6 +6,7 @@ transposes or shape arithmetic between convolutions, which would break up the in
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import keras
@@ -16,10 +17,16 @@ from onnx import TensorProto, helper
 from symbiosis_vision.frames import Image
 from symbiosis_vision.perception.retinanet import INPUT_NAME, OUTPUT_NAME
 from symbiosis_vision.results import Floats
+from symbiosis_vision.training.detector.equalising import equalise
 from symbiosis_vision.training.detector.network import Predictions, Standardise, Tensor
 from symbiosis_vision.training.detector.quantising import quantise
-from symbiosis_vision.training.detector.rounding import with_rounded_kernels
+from symbiosis_vision.training.detector.rounding import round_first_kernels
 from symbiosis_vision.training.graph_writer import GraphWriter, folded, origin
+
+_ROW_STEP = 5
+"""In int8, a picture's mean and deviation are taken from every so many rows."""
+_RUN_PIXELS = 32
+"""Arithmetic is slow on one pixel at a time. Every picture's width is a multiple of this."""
 
 
 def to_onnx(network: keras.Model) -> bytes:
@@ -29,7 +36,11 @@ def to_onnx(network: keras.Model) -> bytes:
 
 def to_int8(network: keras.Model, samples: Sequence[Image]) -> bytes:
     """Quantise, with ranges measured on pictures of the network's input size."""
-    return quantise(_GraphForInt8().of(with_rounded_kernels(network, samples)), samples)
+    prepared = keras.models.clone_model(network)
+    prepared.set_weights(network.get_weights())
+    equalise(prepared, samples)
+    round_first_kernels(prepared, samples)
+    return quantise(_GraphForInt8().of(prepared), samples)
 
 
 class _Graph(GraphWriter):
@@ -70,15 +81,19 @@ class _Graph(GraphWriter):
         return self.add(layer.name, {layers.ReLU: "Relu", layers.Add: "Add"}[type(layer)], *names)
 
     def _standardise(self) -> str:
-        def add(operator: str, *inputs: str, **attributes: Any) -> str:
-            return self.add("standardise", operator, *inputs, **attributes)
+        _, centred, gain = self._statistics(INPUT_NAME)
+        return self.add("standardise", "Mul", centred, gain)
 
-        image = add("Cast", add("Transpose", INPUT_NAME, perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)
-        centred = add("Sub", image, add("GlobalAveragePool", image))
+    def _statistics(self, image: str) -> tuple[str, str, str]:
+        """Return each channel's mean, the picture less that, and the gain that standardises it."""
+        add = partial(self.add, "standardise")
+        planes = add("Cast", add("Transpose", image, perm=[0, 3, 1, 2]), to=TensorProto.FLOAT)
+        means = add("GlobalAveragePool", planes)
+        centred = add("Sub", planes, means)
         variances = add("GlobalAveragePool", add("Mul", centred, centred))
-        deviation = add("Sqrt", add("ReduceMean", variances))
+        deviation = add("Sqrt", add("ReduceMean", variances, keepdims=0))
         floor = self.constant("floor", np.array(Standardise.FLOOR, np.float32))
-        return add("Mul", centred, add("Reciprocal", add("Add", deviation, floor)))
+        return means, centred, add("Reciprocal", add("Add", deviation, floor))
 
     def _convolve(self, layer: layers.Conv2D, inputs: list[Tensor], norm: Any = None) -> str:
         kernel, bias = layer.get_weights() if norm is None else folded(layer, norm)
@@ -120,6 +135,15 @@ class _GraphForInt8(_Graph):
     def _kernel(self, name: str, kernel: Floats) -> str:
         return self.constant(f"{name}.kernel", kernel.astype(np.float32))
 
+    def _standardise(self) -> str:
+        """Return the picture with its channels last, after only two passes over it."""
+        add, whole = partial(self.add, "standardise"), self._whole_numbers
+        rows = whole(_ROW_STEP // 2), whole(np.iinfo(np.int32).max), whole(1), whole(_ROW_STEP)
+        means, _, gain = self._statistics(add("Slice", INPUT_NAME, *rows))
+        cast = add("Tile", add("Reshape", add("Mul", means, gain), whole(3)), whole(_RUN_PIXELS))
+        runs = add("Reshape", INPUT_NAME, whole(0, 0, -1, 3 * _RUN_PIXELS))
+        return add("Sub", add("DequantizeLinear", runs, gain), cast)
+
     def _stem(self, rectified: Tensor) -> str:
         """Int8 is slow on three channels, so read four pixels as one, and write two at a time."""
         norm, (convolved,) = origin(origin(rectified)[1][0])
@@ -138,11 +162,14 @@ class _GraphForInt8(_Graph):
             strides=[2, 1],
             pads=[3, 1, 3, 1],
         )
-        return self._pool(self._regroup(self.add(layer.name, "Relu", paired), layer.filters))
+        paired = self.add(layer.name, "Relu", paired)
+        rows = self.add("regroup", "Transpose", paired, perm=[0, 2, 3, 1])
+        return self._pool(self._regroup(rows, layer.filters))
 
-    def _regroup(self, features: str, channels: int) -> str:
+    def _regroup(self, rows: str, channels: int) -> str:
         """Trade width for channels. Int8 kernels keep channels last, where this moves nothing."""
-        shape = self.constant(f"by_{channels}_channels", np.array([0, 0, -1, channels]))
-        rows = self.add("regroup", "Transpose", features, perm=[0, 2, 3, 1])
-        regrouped = self.add("regroup", "Reshape", rows, shape)
+        regrouped = self.add("regroup", "Reshape", rows, self._whole_numbers(0, 0, -1, channels))
         return self.add("regroup", "Transpose", regrouped, perm=[0, 3, 1, 2])
+
+    def _whole_numbers(self, *numbers: int) -> str:
+        return self.constant(str(list(numbers)), np.array(numbers))

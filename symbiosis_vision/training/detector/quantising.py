@@ -17,9 +17,9 @@ _FLOAT_NODES = (
     "standardise/",
     *("class_output/", "box_output/", "predictions/"),  # Scores would be rounded into ties.
 )
-_BACKBONE_NODES = ("standardise/", "conv1/", "pool/", "layer")
-_UNCLIPPED_PICTURES = 0.7
-"""A backbone's rarest peaks are glints and lamps. Clipping them leaves finer steps for the rest."""
+_BACKBONE_NODES = ("regroup/", "conv1/", "pool/", "layer")
+_UNCLIPPED_PICTURES = 0.95
+"""Clipping glints and lamps leaves finer steps for the rest. Any more clips strobe-lit fish."""
 
 
 def quantise(graph: bytes, samples: Sequence[Image]) -> bytes:

@@ -24,8 +24,8 @@ _WINDOW_STEP = 3
 _DAMPING = 0.001
 
 
-def with_rounded_kernels(network: keras.Model, samples: Sequence[Image]) -> keras.Model:
-    """Return a copy of the network whose first kernels the quantiser will keep as they are."""
+def round_first_kernels(network: keras.Model, samples: Sequence[Image]) -> None:
+    """The quantiser will then keep them as they are."""
     convolutions = [
         layer
         for layer in network.layers
@@ -38,11 +38,8 @@ def with_rounded_kernels(network: keras.Model, samples: Sequence[Image]) -> kera
             windows = sliding_window_view(np.asarray(given[0], np.float32), layer.kernel.shape[:3])
             rows = windows[::_WINDOW_STEP, ::_WINDOW_STEP].reshape(-1, len(total))
             total += rows.T @ rows
-    rounded = keras.models.clone_model(network)
-    rounded.set_weights(network.get_weights())
     for layer, total in zip(convolutions, moments, strict=True):
-        rounded.get_layer(layer.name).kernel.assign(round_kernel(layer.kernel.numpy(), total))
-    return rounded
+        layer.kernel.assign(round_kernel(layer.kernel.numpy(), total))
 
 
 def round_kernel(kernel: Floats, moments: _Doubles) -> Floats:

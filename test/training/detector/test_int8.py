@@ -1,3 +1,4 @@
+import keras
 import numpy as np
 import pytest
 
@@ -5,7 +6,10 @@ from symbiosis_vision.perception.model_folder import find_model
 from symbiosis_vision.perception.runtime import Session
 from symbiosis_vision.simulation.training_frames import labelled_frames
 from symbiosis_vision.training.detector import weights
+from symbiosis_vision.training.detector.architectures import ARCHITECTURES
+from symbiosis_vision.training.detector.equalising import equalise
 from symbiosis_vision.training.detector.export import to_int8
+from symbiosis_vision.training.detector.network import build_retinanet
 from symbiosis_vision.training.detector.rounding import round_kernel
 
 
@@ -44,6 +48,19 @@ def test_a_dead_filter_and_blank_pictures_round_to_numbers(kernel):
     rounded = round_kernel(kernel, np.zeros((36, 36)))
     assert not rounded[..., 0].any()
     np.testing.assert_allclose(rounded[..., 1:], to_nearest_level(kernel[..., 1:]), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["thin", "resnet50"])
+def test_equalising_raises_a_weak_channel_and_keeps_the_answer(name):
+    keras.utils.set_random_seed(0)
+    network = build_retinanet(ARCHITECTURES[name])
+    gamma = network.get_layer("layer2.0.conv1.norm").gamma
+    gamma.assign(np.r_[1e-3, np.ones(gamma.shape[0] - 1)])
+    images = np.random.default_rng(0).integers(0, 256, (1, 64, 64, 3), np.uint8)
+    expected = np.asarray(network(images))
+    equalise(network, list(images))
+    assert gamma.numpy()[0] == pytest.approx(4e-3)
+    np.testing.assert_allclose(network(images), expected, atol=expected[..., 1:].std() / 1000)
 
 
 def test_a_new_export_agrees_with_keras_and_leaves_the_network_as_it_was():
