@@ -37,6 +37,8 @@ for path in sys.argv[1:]:
             frame.to_ndarray(format="bgr24", threads=1)
 """
 _PR_SET_CHILD_SUBREAPER = 36
+_NETWORK_ROUNDS = 40
+"""Their turns are so short that a moment's load on a shared host can double one."""
 _SETTLE_S = 0.1
 """Some runtimes' threads spin for a while after their turn."""
 
@@ -135,7 +137,7 @@ def compare_networks(clip: Path) -> dict[str, float]:
         ("Classifier", networks.classifier_runtimes(crops), 100),
     ):
         contenders = {label: Contender(run, repeats=repeats) for label, run in runs.items()}
-        times = race(f"{name} network, one call", contenders, rounds=5)
+        times = race(f"{name} network, one call", contenders, _NETWORK_ROUNDS)
         ours = times.pop(networks.OURS).wall
         fastest = min(taken.wall for taken in times.values())
         ratios[f"{name} over its fastest yardstick, wall"] = ours / fastest
@@ -143,7 +145,7 @@ def compare_networks(clip: Path) -> dict[str, float]:
         "`reef`": Contender(networks.our_classifier(crops), CROPS, 100),
         "`5(C16M)D32` in Keras": Contender(networks.baseline_classifier(crops), CROPS, 10),
     }
-    reef, paper = race("A crop, with its scaling", contenders, rounds=5).values()
+    reef, paper = race("A crop, with its scaling", contenders, _NETWORK_ROUNDS).values()
     return {**ratios, "The paper's classifier over `reef`, wall": paper.wall / reef.wall}
 
 
