@@ -15,6 +15,7 @@ from keras import layers
 from onnx import TensorProto, helper
 
 from symbiosis_vision.frames import Image
+from symbiosis_vision.perception.anchors import SIZE_STEP
 from symbiosis_vision.perception.retinanet import INPUT_NAME, OUTPUT_NAME
 from symbiosis_vision.results import Floats
 from symbiosis_vision.training.detector.equalising import equalise
@@ -25,8 +26,6 @@ from symbiosis_vision.training.graph_writer import GraphWriter, folded, origin
 
 _ROW_STEP = 5
 """In int8, a picture's mean and deviation are taken from every so many rows."""
-_RUN_PIXELS = 32
-"""Arithmetic is slow on one pixel at a time. Every picture's width is a multiple of this."""
 
 
 def to_onnx(network: keras.Model) -> bytes:
@@ -54,6 +53,9 @@ class _Graph(GraphWriter):
     def _kernel(self, name: str, kernel: Floats) -> str: ...
 
     @abstractmethod
+    def _standardise(self) -> str: ...
+
+    @abstractmethod
     def _stem(self, rectified: Tensor) -> str:
         """Add the first convolution, its ReLU and the pooling."""
 
@@ -79,10 +81,6 @@ class _Graph(GraphWriter):
             modes = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
             return self.add("pyramid", "Resize", names[0], "", scales, **modes)
         return self.add(layer.name, {layers.ReLU: "Relu", layers.Add: "Add"}[type(layer)], *names)
-
-    def _standardise(self) -> str:
-        _, centred, gain = self._statistics(INPUT_NAME)
-        return self.add("standardise", "Mul", centred, gain)
 
     def _statistics(self, image: str) -> tuple[str, str, str]:
         """Return each channel's mean, the picture less that, and the gain that standardises it."""
@@ -126,6 +124,10 @@ class _FloatGraph(_Graph):
         stored = self.constant(f"{name}.kernel", kernel.astype(np.float16))
         return self.add(name, "Cast", stored, to=TensorProto.FLOAT)
 
+    def _standardise(self) -> str:
+        _, centred, gain = self._statistics(INPUT_NAME)
+        return self.add("standardise", "Mul", centred, gain)
+
     def _stem(self, rectified: Tensor) -> str:
         # Pooling before the ReLU gives the same, and the ReLU has a quarter as much to do.
         return self.add("pool", "Relu", self._pool(self.write(origin(rectified)[1][0])))
@@ -140,8 +142,9 @@ class _GraphForInt8(_Graph):
         add, whole = partial(self.add, "standardise"), self._whole_numbers
         rows = whole(_ROW_STEP // 2), whole(np.iinfo(np.int32).max), whole(1), whole(_ROW_STEP)
         means, _, gain = self._statistics(add("Slice", INPUT_NAME, *rows))
-        cast = add("Tile", add("Reshape", add("Mul", means, gain), whole(3)), whole(_RUN_PIXELS))
-        runs = add("Reshape", INPUT_NAME, whole(0, 0, -1, 3 * _RUN_PIXELS))
+        # Arithmetic is slow on one pixel at a time, so take runs that divide every width.
+        cast = add("Tile", add("Reshape", add("Mul", means, gain), whole(3)), whole(SIZE_STEP))
+        runs = add("Reshape", INPUT_NAME, whole(0, 0, -1, 3 * SIZE_STEP))
         return add("Sub", add("DequantizeLinear", runs, gain), cast)
 
     def _stem(self, rectified: Tensor) -> str:
