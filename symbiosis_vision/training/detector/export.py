@@ -18,8 +18,14 @@ from symbiosis_vision.frames import Image
 from symbiosis_vision.perception.anchors import SIZE_STEP
 from symbiosis_vision.perception.retinanet import INPUT_NAME, OUTPUT_NAME
 from symbiosis_vision.results import Floats
+from symbiosis_vision.training.detector.dithering import CHANNELS, averaging, dither
 from symbiosis_vision.training.detector.equalising import equalise
-from symbiosis_vision.training.detector.network import Predictions, Standardise, Tensor
+from symbiosis_vision.training.detector.network import (
+    OUTPUT_LAYERS,
+    Predictions,
+    Standardise,
+    Tensor,
+)
 from symbiosis_vision.training.detector.quantising import quantise
 from symbiosis_vision.training.detector.rounding import round_first_kernels
 from symbiosis_vision.training.graph_writer import GraphWriter, folded, origin
@@ -59,6 +65,16 @@ class _Graph(GraphWriter):
     def _stem(self, rectified: Tensor) -> str:
         """Add the first convolution, its ReLU and the pooling."""
 
+    @abstractmethod
+    def _double(self, features: str, channels: int) -> str: ...
+
+    @abstractmethod
+    def _list_anchors(self, maps: list[str]) -> str: ...
+
+    def _weights(self, layer: layers.Conv2D, norm: Any) -> tuple[Floats, Floats]:
+        kernel, bias = layer.get_weights() if norm is None else folded(layer, norm)
+        return kernel, bias
+
     def _pool(self, features: str) -> str:
         return self.add(
             "pool", "MaxPool", features, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4
@@ -77,9 +93,7 @@ class _Graph(GraphWriter):
         if isinstance(layer, Predictions):
             return self._list_anchors(names)
         if isinstance(layer, layers.UpSampling2D):
-            scales = self.constant("doubling", np.array([1, 1, 2, 2], np.float32))
-            modes = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
-            return self.add("pyramid", "Resize", names[0], "", scales, **modes)
+            return self._double(names[0], inputs[0].shape[-1])
         return self.add(layer.name, {layers.ReLU: "Relu", layers.Add: "Add"}[type(layer)], *names)
 
     def _statistics(self, image: str) -> tuple[str, str, str]:
@@ -94,7 +108,7 @@ class _Graph(GraphWriter):
         return means, centred, add("Reciprocal", add("Add", deviation, floor))
 
     def _convolve(self, layer: layers.Conv2D, inputs: list[Tensor], norm: Any = None) -> str:
-        kernel, bias = layer.get_weights() if norm is None else folded(layer, norm)
+        kernel, bias = self._weights(layer, norm)
         weights = self._kernel(layer.name, kernel.transpose(3, 2, 0, 1))
         before, its_inputs = origin(inputs[0])
         source = self.write(
@@ -107,16 +121,6 @@ class _Graph(GraphWriter):
         output = self.add(layer.name, "Conv", source, weights, biases, **shape)
         is_rectified = layer.activation is keras.activations.relu
         return self.add(layer.name, "Relu", output) if is_rectified else output
-
-    def _list_anchors(self, maps: list[str]) -> str:
-        shape = self.constant("by_anchor", np.array([1, 5, -1]))
-        levels = [
-            self.add("predictions", "Concat", *maps[first : first + 2], axis=1)
-            for first in range(0, len(maps), 2)
-        ]
-        flat = [self.add("predictions", "Reshape", level, shape) for level in levels]
-        joined = self.add("predictions", "Concat", *flat, axis=2)
-        return self.add("predictions", "Transpose", joined, perm=[0, 2, 1])
 
 
 class _FloatGraph(_Graph):
@@ -131,6 +135,21 @@ class _FloatGraph(_Graph):
     def _stem(self, rectified: Tensor) -> str:
         # Pooling before the ReLU gives the same, and the ReLU has a quarter as much to do.
         return self.add("pool", "Relu", self._pool(self.write(origin(rectified)[1][0])))
+
+    def _double(self, features: str, channels: int) -> str:
+        scales = self.constant("doubling", np.array([1, 1, 2, 2], np.float32))
+        modes = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+        return self.add("pyramid", "Resize", features, "", scales, **modes)
+
+    def _list_anchors(self, maps: list[str]) -> str:
+        shape = self.constant("by_anchor", np.array([1, 5, -1]))
+        levels = [
+            self.add("predictions", "Concat", *maps[first : first + 2], axis=1)
+            for first in range(0, len(maps), 2)
+        ]
+        flat = [self.add("predictions", "Reshape", level, shape) for level in levels]
+        joined = self.add("predictions", "Concat", *flat, axis=2)
+        return self.add("predictions", "Transpose", joined, perm=[0, 2, 1])
 
 
 class _GraphForInt8(_Graph):
@@ -168,6 +187,26 @@ class _GraphForInt8(_Graph):
         paired = self.add(layer.name, "Relu", paired)
         rows = self.add("regroup", "Transpose", paired, perm=[0, 2, 3, 1])
         return self._pool(self._regroup(rows, layer.filters))
+
+    def _double(self, features: str, channels: int) -> str:
+        """Repeat pixels and then rows as whole runs. `Resize` would copy byte by byte."""
+        add = partial(self.add, "pyramid")
+        pixels = add("Transpose", features, perm=[0, 2, 3, 1])
+        pixels = add("Concat", pixels, pixels, axis=3)
+        rows = add("Reshape", pixels, self._whole_numbers(0, 0, -1, channels))
+        rows = add("Transpose", rows, perm=[1, 0, 2, 3])
+        rows = add("Reshape", add("Concat", rows, rows, axis=1), self._whole_numbers(1, -1, 0, 0))
+        return add("Transpose", rows, perm=[0, 3, 1, 2])
+
+    def _weights(self, layer: layers.Conv2D, norm: Any) -> tuple[Floats, Floats]:
+        weights = super()._weights(layer, norm)
+        return dither(*weights) if layer.name in OUTPUT_LAYERS else weights
+
+    def _list_anchors(self, maps: list[str]) -> str:
+        add, shape = partial(self.add, "predictions"), self._whole_numbers(1, -1, CHANNELS)
+        flat = [add("Reshape", add("Transpose", one, perm=[0, 2, 3, 1]), shape) for one in maps]
+        heads = [add("Concat", *flat[head::2], axis=1) for head in range(2)]
+        return add("MatMul", add("Concat", *heads, axis=2), self.constant("mean", averaging(1, 4)))
 
     def _regroup(self, rows: str, channels: int) -> str:
         """Trade width for channels. Int8 kernels keep channels last, where this moves nothing."""

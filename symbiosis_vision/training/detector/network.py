@@ -13,6 +13,8 @@ from symbiosis_vision.training.normalisation import BatchNormalization
 
 Tensor = Any
 
+OUTPUT_LAYERS = ("class_output", "box_output")
+
 _PRIOR = 0.01
 """Every anchor starts at this score, so that the background does not swamp the first steps."""
 

@@ -12,11 +12,10 @@ import onnx
 from symbiosis_vision.frames import Image
 from symbiosis_vision.perception.retinanet import INPUT_NAME
 from symbiosis_vision.perception.runtime import Session, quantization_tools
+from symbiosis_vision.training.detector.dithering import REACH
+from symbiosis_vision.training.detector.network import OUTPUT_LAYERS
 
-_FLOAT_NODES = (
-    "standardise/",
-    *("class_output/", "box_output/", "predictions/"),  # Scores would be rounded into ties.
-)
+_FLOAT_NODES = ("standardise/", "predictions/")
 _BACKBONE_NODES = ("regroup/", "conv1/", "pool/", "layer")
 _UNCLIPPED_PICTURES = 0.95
 """Clipping glints and lamps leaves finer steps for the rest. Any more clips strobe-lit fish."""
@@ -25,6 +24,11 @@ _UNCLIPPED_PICTURES = 0.95
 def quantise(graph: bytes, samples: Sequence[Image]) -> bytes:
     tools = quantization_tools()
     model = onnx.load_from_string(graph)
+    ranges = _backbone_ranges(graph, samples) | {
+        node.name: [{"rmin": np.float32(-REACH), "rmax": np.float32(REACH)}]
+        for node in model.graph.node
+        if node.name.startswith(OUTPUT_LAYERS)
+    }
     feeds = iter([{INPUT_NAME: sample[None]} for sample in samples])
 
     class Samples(tools.CalibrationDataReader):  # type: ignore[name-defined]
@@ -46,7 +50,7 @@ def quantise(graph: bytes, samples: Sequence[Image]) -> bytes:
                 nodes_to_exclude=[
                     node.name for node in model.graph.node if node.name.startswith(_FLOAT_NODES)
                 ],
-                extra_options={"TensorQuantOverrides": _backbone_ranges(graph, samples)},
+                extra_options={"TensorQuantOverrides": ranges},
             )
         finally:
             logging.disable(logging.NOTSET)
