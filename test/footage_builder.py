@@ -56,8 +56,8 @@ def write_video(path, images, *, times_ms=None, codec="libx264", prepare=None, o
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream(codec, rate=10)
-        stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt = {"ffv1": "bgr0", "mjpeg": "yuvj420p"}.get(codec, "yuv420p")
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
+        stream.codec_context.pix_fmt = {"ffv1": "bgr0", "mjpeg": "yuvj420p"}.get(codec, "yuv420p")
         stream.codec_context.thread_count = 1
         if times_ms:
             stream.codec_context.time_base = Fraction(1, 1000)

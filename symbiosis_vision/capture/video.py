@@ -117,8 +117,8 @@ def _probe(path: Path) -> _Chapter:
     with _open(path) as container:
         stream = _video_stream(container, path)
         try:
-            if stream.width:
-                check_size(stream.width, stream.height)
+            if stream.codec_context.width:
+                check_size(stream.codec_context.width, stream.codec_context.height)
         except PictureError as error:
             raise UserError(f"cannot read {path}: {error}") from error
         # FFmpeg gives a bare stream an average of 25 frames a second, whatever its own header says.

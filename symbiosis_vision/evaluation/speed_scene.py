@@ -23,7 +23,7 @@ def write_clip(path: Path, width: int, height: int, fish: int, frames: int, fps:
     """Write H.264 of fish that swim abreast in clear water, none hiding another."""
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", rate=fps, options={"preset": "veryfast"})
-        stream.width, stream.height = width, height
+        stream.codec_context.width, stream.codec_context.height = width, height
         for image in _pictures(width, height, fish, frames, fps):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, format="bgr24")))
         container.mux(stream.encode())

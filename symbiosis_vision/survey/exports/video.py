@@ -42,8 +42,9 @@ def write(dataset: Dataset, out: Path) -> None:
         container.metadata["title"] = dataset.marked_title
         rate = Fraction(SECOND_NS, largest.interval_ns or SECOND_NS).limit_denominator(1001)
         stream = container.add_stream("libx264", rate, options={"preset": "veryfast"})
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
-        stream.time_base = stream.codec_context.time_base = _TICK
+        codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p"
+        stream.time_base = codec.time_base = _TICK
         for image, duration_ns in _annotated(dataset, width, height):
             picture = av.VideoFrame.from_ndarray(image, "bgr24")
             picture.pts, picture.time_base = round(shown_ns / (_TICK * SECOND_NS)), _TICK
