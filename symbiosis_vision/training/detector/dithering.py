@@ -7,7 +7,7 @@ differently each time, and the mean of the copies has that many times the levels
 import numpy as np
 
 from symbiosis_vision.results import Floats
-from symbiosis_vision.training.detector.rounding import LARGEST_LEVEL
+from symbiosis_vision.training.detector.rounding import level_steps
 
 CHANNELS = 16
 REACH = 8.0
@@ -18,8 +18,7 @@ _OUTPUT_STEP = 2 * REACH / 255
 def dither(kernel: Floats, bias: Floats) -> tuple[Floats, Floats]:
     """Return a layer of `CHANNELS` outputs, in which each output's copies are neighbours."""
     copies = CHANNELS // len(bias)
-    largest = np.abs(kernel).max(axis=(0, 1, 2))
-    steps = np.where(largest > 0, largest / LARGEST_LEVEL, 1)[:, None]
+    steps = level_steps(kernel)[:, None]
     shifts = (np.arange(copies) + 0.5) / copies - 0.5
     # Were every weight shifted alike, the shifts would add up over a copy's inputs.
     turns = np.random.default_rng(0).permuted(np.tile(shifts, (*kernel.shape, 1)), axis=-1)

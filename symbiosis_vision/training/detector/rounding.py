@@ -18,7 +18,7 @@ from symbiosis_vision.results import Floats
 _Doubles = NDArray[np.float64]
 
 _ROUNDED_LAYERS = ("conv1", "layer1.", "layer2.")
-LARGEST_LEVEL = 64
+_LARGEST_LEVEL = 64
 """The quantiser's, with its reduced range."""
 _WINDOW_STEP = 3
 _DAMPING = 0.001
@@ -42,19 +42,24 @@ def round_first_kernels(network: keras.Model, samples: Sequence[Image]) -> None:
         layer.kernel.assign(round_kernel(layer.kernel.numpy(), total))
 
 
+def level_steps(kernel: Floats | _Doubles) -> Floats | _Doubles:
+    """Return the distance between int8's levels for each filter, which is the last axis."""
+    largest = np.abs(kernel).reshape(-1, kernel.shape[-1]).max(axis=0)
+    return np.where(largest > 0, largest / _LARGEST_LEVEL, 1)
+
+
 def round_kernel(kernel: Floats, moments: _Doubles) -> Floats:
     """`moments` holds the summed products of each pair of the kernel's inputs."""
     order = np.argsort(-moments.diagonal())
     weights = kernel.reshape(len(moments), -1)[order].astype(np.float64)
-    largest = np.abs(weights).max(axis=0)
-    steps = np.where(largest > 0, largest / LARGEST_LEVEL, 1)
+    steps = level_steps(weights)
     levels = weights / steps
     # The quantiser finds a filter's step from its largest weight, so that one must not move.
-    pinned = np.where(np.abs(weights) == largest, levels, np.nan)
+    pinned = np.where(np.abs(weights) == np.abs(weights).max(axis=0), levels, np.nan)
     damping = (_DAMPING * moments.diagonal().mean() or 1) * np.eye(len(moments))
     spread = np.linalg.cholesky(np.linalg.inv(moments[np.ix_(order, order)] + damping)).T
     for row, fixed in enumerate(pinned):
-        nearest = levels[row].round().clip(-LARGEST_LEVEL, LARGEST_LEVEL)
+        nearest = levels[row].round().clip(-_LARGEST_LEVEL, _LARGEST_LEVEL)
         error = levels[row] - np.where(np.isnan(fixed), nearest, fixed)
         levels[row:] -= np.outer(spread[row, row:] / spread[row, row], error)
     return (levels * steps)[np.argsort(order)].reshape(kernel.shape).astype(np.float32)
